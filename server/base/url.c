@@ -28,9 +28,10 @@ void url_decode(struct buffer *out, struct slice text, bool plus_is_space)
     if (text.length == 0) /* which libcurl takes for "up to the NUL" */
         return;
 
-    char *copy = buffer_reserve(out, text.length);
-    for (size_t i = 0; i < text.length; i++)
-        copy[i] = (char)(plus_is_space && text.data[i] == '+' ? ' ' : text.data[i]);
+    char *copy = memcpy(buffer_reserve(out, text.length), text.data, text.length);
+    const char *end = copy + text.length;
+    for (char *plus = copy; plus_is_space && (plus = memchr(plus, '+', (size_t)(end - plus)));)
+        *plus++ = ' ';
 
     char *decoded = curl_easy_unescape(NULL, copy, (int)text.length, &length);
     if (!decoded)

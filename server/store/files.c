@@ -73,12 +73,14 @@ static bool add_piece(struct packed_file *packed, struct packer *packer)
            spool_append(packed->frames, buffer_slice(&packer->frame), &ignored);
 }
 
-void file_pack(struct packed_file *packed, const struct spool *content, const struct task *task)
+void file_pack(struct packed_file *packed, const struct spool *content, bool is_whole,
+               const struct task *task)
 {
+    const uint64_t size = is_whole ? piece_count(content) * FILE_PIECE_SIZE : spool_size(content);
     struct arena *scratch = arena_child(packed->arena);
     struct packer packer = packer_in(scratch, content);
 
-    while (packed_file_is_behind(packed, spool_size(content)) && !task_is_cancelled(task)) {
+    while (packed_file_is_behind(packed, size) && !task_is_cancelled(task)) {
         if (add_piece(packed, &packer))
             packed->piece_count++;
         else

@@ -12,12 +12,13 @@ enum { FILE_PIECE_SIZE = 1024 * 1024 };
  * so that a task can add to it. It is freed with `arena`, by when that task must have ended. */
 struct packed_file *packed_file_new(struct arena *arena);
 
-/* Does the slow part of file_write() ahead, with no database. It goes on where the last call ended,
- * to the last full piece of `content`, which may have grown meanwhile. It stops early if the task
- * is cancelled, and for good if the disk is full or the content is compressed already. */
-void file_pack(struct packed_file *packed, const struct spool *content, const struct task *task);
+/* Does the slow part of file_write() ahead, with no database. It goes on where the last call ended.
+ * Content that is not whole yet is packed up to its last full piece. It stops early if the task is
+ * cancelled, and for good if the disk is full or the content is compressed already. */
+void file_pack(struct packed_file *packed, const struct spool *content, bool is_whole,
+               const struct task *task);
 
-/* Whether file_pack() would do anything for content of this size. */
+/* Whether file_pack() would do anything for so much of the content. */
 bool packed_file_is_behind(const struct packed_file *packed, uint64_t size);
 
 /* `packed` is as much as file_pack() has made of the content, or NULL. */

@@ -22,11 +22,11 @@ struct sides {
 struct judge {
     struct arena *arena;
     const struct catalog *catalog;
-    struct sides **series;      /* by index in catalog->test_metrics; NULL if neither side has it */
-    bool *has_test;             /* by slot */
-    size_t revisions;           /* at most, that are compared with */
-    struct key_map latest_runs; /* the ids of the runs of the revision just before */
-    int64_t run_id;             /* these two spare a lookup for each series */
+    struct sides **series; /* by index in catalog->test_metrics; NULL if neither side has it */
+    bool *has_test, *has_metric; /* by slot */
+    size_t revisions;            /* at most, that are compared with */
+    struct key_map latest_runs;  /* the ids of the runs of the revision just before */
+    int64_t run_id;              /* these two spare a lookup for each series */
     bool is_latest;
     struct doubles current; /* used again for each series */
 };
@@ -35,7 +35,7 @@ static struct sides *add_sides(struct judge *judge, const struct test_metric *en
 {
     struct sides **sides = &judge->series[entry - judge->catalog->test_metrics.items];
 
-    judge->has_test[entry->test] = true;
+    judge->has_test[entry->test] = judge->has_metric[entry->metric] = true;
     if (!*sides)
         *sides = ARENA_NEW(judge->arena, struct sides);
     return *sides;
@@ -49,7 +49,7 @@ static struct sides *find_sides(const struct judge *judge, const struct test_met
 /* A test's statuses or hashes; `metric` is MAP_ABSENT where there are none. */
 static const struct sides *companion(const struct judge *judge, uint32_t test, uint32_t metric)
 {
-    return metric == MAP_ABSENT
+    return metric == MAP_ABSENT || !judge->has_metric[metric]
                ? NULL
                : find_sides(judge, catalog_test_metric(judge->catalog, test, metric));
 }
@@ -233,7 +233,10 @@ static bool read_earlier(struct db *db, const struct run *run, struct judge *jud
 static bool judge_series(struct judge *judge, bool lists_empty, struct run_verdict *verdict)
 {
     const struct catalog *catalog = judge->catalog;
-    const struct test_metric *entry = catalog_test_metric(catalog, verdict->test, verdict->metric);
+    const struct test_metric *entry =
+        judge->has_metric[verdict->metric]
+            ? catalog_test_metric(catalog, verdict->test, verdict->metric)
+            : NULL;
     struct sides none = {0};
     struct sides *sides = find_sides(judge, entry);
 
@@ -285,6 +288,7 @@ bool run_judge(struct db *db, const struct run *run, const struct report *report
         .catalog = catalog,
         .series = ARENA_ARRAY(arena, struct sides *, catalog->test_metrics.count),
         .has_test = ARENA_ARRAY(arena, bool, catalog->tests.count),
+        .has_metric = ARENA_ARRAY(arena, bool, catalog->metrics.count),
         .latest_runs = key_map_in(arena),
     };
 

@@ -54,7 +54,7 @@ bool upload_parse_lnt(struct arena *arena, const struct spool *content, const st
     upload->bundle = ARENA_NEW(arena, struct bundle);
     *upload->bundle =
         (struct bundle){.files = file, .file_count = 1, .format = "lnt", .limits = limits};
-    return bundle_parse(arena, upload->bundle, err) &&
+    return bundle_parse_and_pack(arena, upload->bundle, err) &&
            (upload->bundle->report->submission ||
             error_set(err, ERROR_MALFORMED, 0, "the upload is not one LNT report"));
 }

@@ -3,9 +3,14 @@
 #include "store/files.h"
 
 #include <stdatomic.h>
+#include <sys/param.h>
 
-/* A spool of a large file's frames stays in memory up to 2 MiB, and the packer has two pieces. */
-enum { LARGE_FILE = 2 * FILE_PIECE_SIZE, MEMORY_OF_TASK = 4 * FILE_PIECE_SIZE, MOST_FILES = 4 };
+enum {
+    LARGE_FILE = 128 * 1024, /* takes several times as long to pack as a thread takes to start */
+    MOST_FILES = 4,
+    MEMORY_OF_FRAMES = 2 * FILE_PIECE_SIZE, /* before their spool moves to a file */
+    MEMORY_OF_PACKER = 2 * FILE_PIECE_SIZE,
+};
 
 static atomic_flag is_packing_early = ATOMIC_FLAG_INIT;
 
@@ -35,8 +40,8 @@ struct early_packing *early_packing_start(struct arena *arena, const struct spoo
     packing->packed = packed_file_new(arena);
     packing->turn = arena_child(arena);
     packing->task_arena = arena_child(packing->turn);
-    arena_charge(arena, LARGE_FILE); /* the frames outlast the turn */
-    arena_charge(packing->turn, MEMORY_OF_TASK - LARGE_FILE);
+    arena_charge(arena, MEMORY_OF_FRAMES); /* the frames outlast the turn */
+    arena_charge(packing->turn, MEMORY_OF_PACKER);
     arena_on_free(packing->turn, end_turn, NULL);
     return packing;
 }
@@ -46,7 +51,7 @@ static void pack_arrived(const struct task *task, struct arena *own, void *state
     struct early_packing *packing = state;
 
     (void)own;
-    file_pack(packing->packed, packing->arrived, task);
+    file_pack(packing->packed, packing->arrived, false, task);
     atomic_store(&packing->is_busy, false);
 }
 
@@ -74,6 +79,7 @@ struct packed_file *early_packing_stop(struct early_packing *packing)
 struct large_files {
     struct bundle_file *items[MOST_FILES];
     size_t count;
+    uint64_t size;
 };
 
 static void pack_files(const struct task *task, struct arena *own, void *state)
@@ -82,20 +88,24 @@ static void pack_files(const struct task *task, struct arena *own, void *state)
 
     (void)own;
     for (size_t i = 0; i < files->count; i++)
-        file_pack(files->items[i]->packed, files->items[i]->content, task);
+        file_pack(files->items[i]->packed, files->items[i]->content, true, task);
 }
 
 bool bundle_parse_and_pack(struct arena *arena, struct bundle *bundle, struct error *err)
 {
     struct large_files files = {0};
 
-    for (size_t i = 0; i < bundle->file_count && files.count < MOST_FILES; i++)
-        if (spool_size(bundle->files[i].content) > LARGE_FILE)
+    for (size_t i = 0; i < bundle->file_count && files.count < MOST_FILES; i++) {
+        const uint64_t size = spool_size(bundle->files[i].content);
+        if (size > LARGE_FILE) {
             files.items[files.count++] = &bundle->files[i];
+            files.size += size;
+        }
+    }
     if (files.count == 0 || arena_pool_is_scarce(arena))
         return bundle_parse(arena, bundle, err);
 
-    arena_charge(arena, MEMORY_OF_TASK);
+    arena_charge(arena, MIN(files.size, MEMORY_OF_FRAMES) + MIN(2 * files.size, MEMORY_OF_PACKER));
     for (size_t i = 0; i < files.count; i++)
         if (!files.items[i]->packed)
             files.items[i]->packed = packed_file_new(arena);

@@ -73,11 +73,14 @@ static bool visit_row(const struct rows *row, void *state, struct error *err)
     return scan->visit(&tile, scan->state, err);
 }
 
+/* Most of a short row's cost is in sending each column, and a NULL costs nothing. */
+#define TILE_CONTENT "tests, nullif(ends, ''), nullif(failed, ''), nullif(texts, ''), samples"
+
 /* Every statement looks up one key after another, by equality. Given "= ANY" and statistics from
  * when the table was small, the planner reads the machine's whole history instead. */
 #define SELECT_TILES(keys, condition)                                                              \
     "SELECT found.* FROM " keys ", LATERAL ("                                                      \
-    "SELECT " TILE_COLUMNS " FROM tiles"                                                           \
+    "SELECT run_id, metric, tile, " TILE_CONTENT " FROM tiles"                                     \
     " WHERE machine_id = $1 AND tests & $5 <> 0 AND " condition " OFFSET 0) AS found"
 #define EACH_TILE "unnest($3) AS m, unnest($4) AS t"
 #define EACH_RUN(ids) "(SELECT DISTINCT unnest(" ids ") ORDER BY 1) AS wanted (r)"
@@ -123,13 +126,12 @@ static const char *scan_statement(const struct sample_query *query, size_t tile_
 
 #define OF_KEY " FROM tiles WHERE machine_id = $1 AND metric = $2 AND tile = $3"
 
-/* Most of a short row's cost is in sending each column, and a NULL costs nothing. */
 bool tiles_scan_key(struct db *db, struct tile_key key, uint32_t tests, tile_visitor *visit,
                     void *state, struct error *err)
 {
     return sql_each(db,
-                    "SELECT run_id, NULL::integer, NULL::integer, tests, nullif(ends, ''),"
-                    " nullif(failed, ''), nullif(texts, ''), samples" OF_KEY " AND tests & $4 <> 0",
+                    "SELECT run_id, NULL::integer, NULL::integer, " TILE_CONTENT OF_KEY
+                    " AND tests & $4 <> 0",
                     VALUES(SQL_INTEGER(key.machine_id), SQL_INTEGER(key.metric),
                            SQL_INTEGER(key.tile), SQL_INTEGER(tests)),
                     visit_row, &(struct scan){visit, state, key.metric, key.tile}, err);
@@ -177,6 +179,12 @@ static bool tiles_scan(struct db *db, const struct sample_query *query, tile_vis
                                      (uint32_t)tiles.items[0]};
         return tiles_scan_key(db, key, bits, visit, state, err);
     }
+    if (query->runs && query->runs->count == 1 && !query->metrics && !query->tests)
+        return sql_each(db,
+                        "SELECT run_id, metric, tile, " TILE_CONTENT
+                        " FROM tiles WHERE machine_id = $1 AND " TILES_OF_RUN("$2"),
+                        VALUES(SQL_INTEGER(query->machine_id), SQL_INTEGER(query->runs->items[0])),
+                        visit_row, &scan, err);
 
     const char *statement = scan_statement(query, tiles.count, &bounds);
     return sql_each(db, statement,

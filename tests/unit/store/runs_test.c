@@ -28,6 +28,7 @@ static void a_file_comes_back_whatever_its_last_piece_holds(void **state)
 struct packing {
     const struct spool *content;
     struct packed_file *packed;
+    bool is_whole;
 };
 
 static void pack(const struct task *task, struct arena *own, void *state)
@@ -35,7 +36,7 @@ static void pack(const struct task *task, struct arena *own, void *state)
     struct packing *packing = state;
 
     (void)own;
-    file_pack(packing->packed, packing->content, task);
+    file_pack(packing->packed, packing->content, packing->is_whole, task);
 }
 
 static void a_file_that_was_packed_ahead_comes_back(void **state)
@@ -47,18 +48,23 @@ static void a_file_that_was_packed_ahead_comes_back(void **state)
     struct slice kept;
     struct error err;
 
-    /* It grows in steps that end inside pieces, and the last step is left to file_write(). */
+    /* It grows in steps that end inside pieces. */
     for (uint64_t size = FILE_PIECE_SIZE + 1; size < 3 * FILE_PIECE_SIZE; size *= 2) {
         packing.content = spool_range(*state, whole, 0, size);
         assert_true(packed_file_is_behind(packing.packed, size));
         task_wait(task_start(*state, pack, &packing));
         assert_false(packed_file_is_behind(packing.packed, size));
     }
-    assert_ok(file_write(db, INT64_MAX, 0, whole, packing.packed, &err), err);
-
-    const struct spool *content = file_read(db, INT64_MAX, 0, &err);
-    assert_ok(content && spool_load(content, *state, &kept, &err), err);
-    assert_true(slice_equal(kept, sent));
+    /* The rest is first left to file_write(), and then packed ahead too. */
+    packing.content = whole;
+    packing.is_whole = true;
+    for (size_t number = 0; number < 2; number++) {
+        assert_ok(file_write(db, INT64_MAX, number, whole, packing.packed, &err), err);
+        const struct spool *content = file_read(db, INT64_MAX, number, &err);
+        assert_ok(content && spool_load(content, *state, &kept, &err), err);
+        assert_true(slice_equal(kept, sent));
+        task_wait(task_start(*state, pack, &packing));
+    }
 }
 
 static void siblings_share_the_machine_revision_branch_and_test(void **state)

@@ -1,6 +1,7 @@
 #include "analysis/adjustment.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum {
     FEWEST_LEVELS = 10,
@@ -27,6 +28,23 @@ static double roughness(const double *moves, const double *common, size_t count,
     for (size_t i = 1; i < count; i++)
         sum += fabs(moves[i] - load * common[i]);
     return sum;
+}
+
+/* Spares most series of a steady machine their logarithms. Roughness is convex in the load, so it
+ * falls no faster than it does at first, and that rate needs only the signs of the moves. */
+static bool may_gain(const double *levels, const double *common, size_t count)
+{
+    double largest = fabs(levels[0]);
+    double distance = 0;
+    double rate = 0;
+
+    for (size_t i = 1; i < count; i++) {
+        const double move = fabs(levels[i]) - fabs(levels[i - 1]);
+        largest = MAX(largest, fabs(levels[i]));
+        distance += fabs(move);
+        rate += common[i] * ((move > 0) - (move < 0));
+    }
+    return rate * MOST_QUARTERS / 4 > LEAST_GAIN * distance / largest;
 }
 
 /* How much of the factor the series has in it. Roughness is convex in that. */
@@ -89,11 +107,14 @@ double *adjusted_levels(struct arena *arena, const struct run_factor *factor,
     if (!factor->noise || count < FEWEST_LEVELS)
         return NULL;
 
-    double *moves = ARENA_ARRAY(arena, double, count);
     double *work = ARENA_ARRAY(arena, double, count);
+    take_moves(series, factor, factor->noise, work);
+    if (!may_gain(series->levels, work, count))
+        return NULL;
+
+    double *moves = ARENA_ARRAY(arena, double, count);
     for (size_t i = 1; i < count; i++)
         moves[i] = log(series->levels[i] / series->levels[i - 1]);
-    take_moves(series, factor, factor->noise, work);
 
     /* A zero, or a change of sign, makes the roughness no number, and the load 0. */
     const double load = best_load(moves, work, count);

@@ -15,7 +15,7 @@ enum {
 };
 
 #define LEAST_STEPS 4.0  /* the smallest drift, in minimum steps */
-#define LEAST_SPREAD 2.0 /* of the running means, in mean moves; noise alone stays below it */
+#define LEAST_SPREAD 2.0 /* of the running means, in mean moves; 100 of noise stay below it */
 #define TURN 3.0         /* times the wander: a move back that ends a rise or a fall */
 #define TURN_SHARE 0.5   /* of that rise or fall, likewise */
 #define LEAST_HEIGHT 3.0 /* times the wander */
@@ -38,6 +38,8 @@ static double least_drift(const struct dense_series *series)
 static bool may_drift(const double *levels, size_t count, double least_change)
 {
     const size_t width = MIN(SMOOTHING, count / 3);
+    /* The range of noise grows as the root of the logarithm of its length. */
+    const double spread = LEAST_SPREAD * sqrt(fmax(1, log((double)count) / log(100)));
     double least = INFINITY, most = -INFINITY, sum = levels[0], moves = 0;
 
     for (size_t i = 1; i < count; i++) {
@@ -48,7 +50,7 @@ static bool may_drift(const double *levels, size_t count, double least_change)
             most = MAX(most, sum);
         }
     }
-    return (most - least) / (double)width > LEAST_SPREAD * moves / (double)count &&
+    return (most - least) / (double)width > spread * moves / (double)count &&
            most - least > least_change / 2 * fmin(fabs(least), fabs(most));
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* In squared standard errors: somewhat less than the least that pruning.c asks of one step, and of
- * two that enclose a stretch. */
+ * two that enclose a stretch. As there, it grows with the logarithm of a count above 100. */
 #define ONE_STEP 8.5
 #define TWO_STEPS 16.0
 
@@ -21,12 +21,14 @@ static bool stands_out(const double *sums, size_t count, size_t from, size_t len
 
 static bool has_shift(const double *sums, size_t count)
 {
+    const double growth = fmax(1, log((double)count) / log(100));
+
     for (size_t length = 3; length + 3 <= count; length++)
-        if (stands_out(sums, count, 0, length, ONE_STEP))
+        if (stands_out(sums, count, 0, length, growth * ONE_STEP))
             return true;
     for (size_t length = 3; 3 * length < 2 * count; length += length / 3)
         for (size_t from = 1; from + length < count; from += 1 + length / 6)
-            if (stands_out(sums, count, from, length, TWO_STEPS))
+            if (stands_out(sums, count, from, length, growth * TWO_STEPS))
                 return true;
     return false;
 }

@@ -403,16 +403,22 @@ static void wild_values_give_orderly_changes(void **state)
 
 static void most_quiet_series_are_flat_and_none_with_a_step(void **state)
 {
+    static const struct {
+        size_t count, fewest_flat;
+    } lengths[] = {{100, 240}, {800, 280}};
     uint64_t seed = 5;
-    size_t flat = 0;
 
-    for (int round = 0; round < 300; round++) {
-        double *levels = quiet_series(*state, 100, &seed);
-        flat += series_is_flat(*state, levels, 100);
-        add_step(levels, 100, 90, 1.03);
-        assert_false(series_is_flat(*state, levels, 100));
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        const size_t count = lengths[i].count;
+        size_t flat = 0;
+        for (int round = 0; round < 300; round++) {
+            double *levels = quiet_series(*state, count, &seed);
+            flat += series_is_flat(*state, levels, count);
+            add_step(levels, count, count - 10, 1.03);
+            assert_false(series_is_flat(*state, levels, count));
+        }
+        assert_in_range(flat, lengths[i].fewest_flat, 300);
     }
-    assert_in_range(flat, 240, 300);
     assert_true(series_is_constant((double[64]){0}, 64, CHANGEPOINT_MINIMUM_STEP));
 }
 

@@ -123,22 +123,33 @@ static uint32_t *priorities_of(struct arena *arena, const struct measured_revisi
     return priorities;
 }
 
+/* The series of hashes that go with a table's series; NULL if none of its tests has one. */
+static const int64_t *hash_series_of(struct arena *arena, const struct catalog *catalog,
+                                     const struct level_table *table)
+{
+    const uint32_t hash = catalog->metrics.items[series_metric(table->series[0])].hash;
+    int64_t *series = ARENA_ARRAY(arena, int64_t, table->height);
+    bool has_any = false;
+
+    for (size_t i = 0; hash != MAP_ABSENT && i < table->height; i++) {
+        series[i] = series_key(series_test(table->series[i]), hash);
+        has_any = has_any || catalog_test_metric(catalog, series_test(series[i]), hash);
+    }
+    return has_any ? series : NULL;
+}
+
 static bool read_levels(const struct detection *detection, struct arena *arena, struct block *block,
                         struct error *err)
 {
     const struct level_table *table = &block->table;
-    const uint32_t hash = detection->catalog->metrics.items[series_metric(table->series[0])].hash;
-    int64_t *series = ARENA_ARRAY(arena, int64_t, table->height);
 
-    block->hashes =
-        (struct level_table){series, table->height, table->revisions, .width = table->width};
-    for (size_t i = 0; hash != MAP_ABSENT && i < table->height; i++)
-        series[i] = series_key(series_test(table->series[i]), hash);
+    block->hashes = (struct level_table){hash_series_of(arena, detection->catalog, table),
+                                         table->height, table->revisions, .width = table->width};
 
     struct arena *lasting = db_use_arena(detection->db, arena);
     const bool was_read =
         levels_read(detection->db, arena, detection->machine_id, &block->table, err) &&
-        (hash == MAP_ABSENT ||
+        (!block->hashes.series ||
          levels_read(detection->db, arena, detection->machine_id, &block->hashes, err));
     db_use_arena(detection->db, lasting);
     return was_read;

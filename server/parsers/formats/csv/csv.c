@@ -9,7 +9,7 @@ enum { LEAST_TABLE_PERCENT = 50 };
 static bool has_figure(const struct grid_row *row)
 {
     for (size_t i = 1; i < row->count; i++)
-        if (cell_is_number(row->cells[i]))
+        if (cell_is_figure(row->cells[i]) || cell_resembles_figure(row->cells[i]))
             return true;
     return false;
 }

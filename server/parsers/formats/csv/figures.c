@@ -4,14 +4,9 @@
 #include "base/timestamp.h"
 #include "model/guess.h"
 #include "model/unit.h"
+#include "parsers/formats/csv/amounts.h"
+#include "parsers/formats/csv/decimal_mark.h"
 #include "parsers/formats/csv/numbers.h"
-
-struct csv_column {
-    enum { USE_NONE, USE_NAME, USE_FIGURES } use;
-    struct slice name, unit;
-    size_t numbers, words; /* how many of its cells are */
-    size_t amounts;        /* words such as "12 ms" */
-};
 
 static const char *const headings[COLUMN_ROLES][8] = {
     [COLUMN_TEST] = {"test"},
@@ -87,15 +82,19 @@ static bool is_placeholder(struct slice cell)
     return slice_is_one_of_ignoring_case(cell, words);
 }
 
-static bool is_amount(struct slice cell)
+static void count_cell(struct csv_column *column, struct slice cell)
 {
-    size_t length = cell.length;
-    struct unit unit;
+    struct amount amount;
 
-    while (length > 0 && !is_digit(cell.data[length - 1]))
-        length--;
-    return cell_is_number(slice_take(cell, length)) &&
-           unit_find(slice_trim(slice_skip(cell, length)), false, &unit);
+    if (cell_is_number(cell)) {
+        column->numbers++;
+    } else if (cell_to_amount(cell, &amount)) {
+        column->amounts++;
+        column->known_amounts += amount.has_known_unit;
+    } else if (!is_placeholder(cell)) {
+        column->words++;
+        column->near_figures += cell_resembles_figure(cell);
+    }
 }
 
 static bool count_cells(struct figure_table *table, struct error *err)
@@ -109,14 +108,8 @@ static bool count_cells(struct figure_table *table, struct error *err)
                              "the row has %zu cells, but the heading on line %zu has %zu; name "
                              "every column, and quote a cell that holds the separator",
                              row->count, grid->heading.line, grid->heading.count);
-        for (size_t k = 0; k < row->count; k++) {
-            if (cell_is_number(row->cells[k])) {
-                table->columns[k].numbers++;
-            } else if (!is_placeholder(row->cells[k])) {
-                table->columns[k].words++;
-                table->columns[k].amounts += is_amount(row->cells[k]);
-            }
-        }
+        for (size_t k = 0; k < row->count; k++)
+            count_cell(&table->columns[k], row->cells[k]);
     }
     return true;
 }
@@ -142,25 +135,37 @@ static void warn_of_doubtful_use(const struct figure_table *table, size_t place)
     const struct grid_row *heading = &table->grid.heading;
     const struct slice top = grid_cell(&table->grid.rows.items[0], place);
     const char *label = slice_excerpt(table->arena, heading->cells[place]);
+    struct amount amount;
+    const bool has_unit = cell_to_amount(top, &amount) || column->unit.length > 0;
 
-    if (column->use == USE_NAME && place > 0 && (column->amounts > 0 || column->unit.length > 0))
+    if (column->use == USE_NAME && place > 0 && column->unit.length > 0)
         report_warn(table->notes, heading->line,
-                    "column \"%s\" holds no plain number, so it is part of the tests' names; if it "
-                    "holds figures, put their unit in the heading alone, as in \"time (ms)\"",
-                    label);
+                    "column \"%s\" holds no number, so it is part of the tests' names", label);
     if (place == table->places[COLUMN_UNIT])
         report_warn(table->notes, heading->line,
                     "column \"%s\" is part of the tests' names; it gives units only beside the "
                     "columns \"metric\" and \"value\"",
                     label);
-    if (place == 0 && column->unit.length > 0 && cell_is_number(top) && !slice_is_digits(top))
+    if (place == 0 && has_unit && cell_is_figure(top) && !slice_is_digits(amount.number))
         report_warn(table->notes, heading->line,
                     "the first column, \"%s\", names the tests; if it holds figures, put a column "
                     "of names before it",
                     label);
-    if (column->use == USE_FIGURES && cell_is_number(heading->cells[place]))
+    if (column->use == USE_FIGURES && amounts_continue_heading(table, place))
         report_warn(table->notes, heading->line,
                     "the heading \"%s\" is a number; the first row must name the columns", label);
+}
+
+/* A figure that cannot be read must not end up in a name, where no change of it would be seen. */
+static enum column_use use_by_cells(const struct csv_column *column)
+{
+    const size_t plain_words = column->words - column->near_figures;
+    struct unit unit;
+
+    if (column->words == 0 || column->numbers > 0 || unit_find_users(column->unit, &unit) ||
+        (column->amounts > 0 && column->amounts + column->near_figures >= plain_words))
+        return USE_FIGURES;
+    return column->known_amounts + column->near_figures > 0 ? USE_UNCLEAR : USE_NAME;
 }
 
 static void use_wide_column(struct figure_table *table, size_t place, bool is_first)
@@ -168,18 +173,20 @@ static void use_wide_column(struct figure_table *table, size_t place, bool is_fi
     struct csv_column *column = &table->columns[place];
     const struct grid_row *heading = &table->grid.heading;
     const enum column_role role = role_at(table, place);
+    const bool has_unit =
+        column->unit.length > 0 || (column->known_amounts > 0 && column->words == 0);
     /* After a revision the figures may begin at once, as in "revision,errors,time (s)". */
-    const bool leads = place == 0 || (is_first && place + 1 < heading->count &&
-                                      column->unit.length == 0 && varies_within_runs(table, place));
+    const bool leads = place == 0 || (is_first && place + 1 < heading->count && !has_unit &&
+                                      varies_within_runs(table, place));
 
-    if (leads || role == COLUMN_TEST || role == COLUMN_MACHINE ||
-        (column->numbers == 0 && column->words > 0))
-        column->use = USE_NAME;
-    else if (column->name.length > 0)
-        column->use = USE_FIGURES;
-    else if (column->numbers > 0)
-        report_warn(table->notes, heading->line, "column %zu has no heading and was left out",
-                    place + 1);
+    column->use =
+        leads || role == COLUMN_TEST || role == COLUMN_MACHINE ? USE_NAME : use_by_cells(column);
+    if (column->use == USE_FIGURES && column->name.length == 0) {
+        column->use = USE_NONE;
+        if (column->numbers + column->amounts > 0)
+            report_warn(table->notes, heading->line, "column %zu has no heading and was left out",
+                        place + 1);
+    }
     warn_of_doubtful_use(table, place);
 }
 
@@ -196,69 +203,13 @@ static void use_columns(struct figure_table *table)
             use_wide_column(table, i, is_first);
         else if (role == COLUMN_VALUE)
             column->use = USE_FIGURES;
-        else if (role == COLUMN_ROLES && column->numbers + column->words > 0)
+        else if (role == COLUMN_ROLES && column->numbers + column->amounts + column->words > 0)
             report_warn(table->notes, table->grid.heading.line,
                         "column \"%s\" was left out, and rows that differ only in it are samples; "
                         "to tell them apart, make it part of \"test\"",
                         slice_excerpt(table->arena, table->grid.heading.cells[i]));
         is_first = false;
     }
-}
-
-struct witness {
-    struct slice cell;
-    size_t line;
-};
-
-/* The first numbers that only one decimal mark can explain, and that either can. */
-struct witnesses {
-    struct witness of_point, of_comma, either_with_comma, either_with_point;
-};
-
-static void hear(struct witnesses *witnesses, struct slice cell, size_t line)
-{
-    double by_point = 0;
-    double by_comma = 0;
-    const bool fits_point = cell_to_number(cell, '.', &by_point);
-    const bool fits_comma = cell_to_number(cell, ',', &by_comma);
-    struct witness *witness = !fits_comma                 ? &witnesses->of_point
-                              : !fits_point               ? &witnesses->of_comma
-                              : slice_contains(cell, ",") ? &witnesses->either_with_comma
-                                                          : &witnesses->either_with_point;
-
-    if (!witness->line && (fits_point != fits_comma || by_point != by_comma))
-        *witness = (struct witness){cell, line};
-}
-
-static bool find_decimal_mark(struct figure_table *table, struct error *err)
-{
-    const struct grid *grid = &table->grid;
-    struct witnesses seen = {0};
-
-    for (size_t i = 0; i < grid->rows.count; i++)
-        for (size_t k = 0; k < grid->rows.items[i].count; k++)
-            if (table->columns[k].use == USE_FIGURES)
-                hear(&seen, grid->rows.items[i].cells[k], grid->rows.items[i].line);
-    if (seen.of_point.line && seen.of_comma.line)
-        return error_set(err, ERROR_MALFORMED, seen.of_comma.line,
-                         "\"%.*s\" has a decimal comma, but \"%.*s\" on line %zu a decimal point; "
-                         "use one of them throughout",
-                         SLICE_PRINTF(seen.of_comma.cell), SLICE_PRINTF(seen.of_point.cell),
-                         seen.of_point.line);
-
-    const bool is_sure = seen.of_point.line || seen.of_comma.line;
-    const bool is_comma =
-        is_sure ? seen.of_comma.line : grid->separator == ';' && seen.either_with_comma.line;
-    const struct witness *doubt = seen.either_with_comma.line || grid->separator != ';'
-                                      ? &seen.either_with_comma
-                                      : &seen.either_with_point;
-    table->decimal_mark = is_comma ? ',' : '.';
-    if (!is_sure && doubt->line)
-        report_warn(table->notes, doubt->line,
-                    "\"%.*s\" can be read in two ways, and \"%c\" was taken for the decimal mark; "
-                    "if that is wrong, save the numbers without grouping, with a decimal point",
-                    SLICE_PRINTF(doubt->cell), table->decimal_mark);
-    return true;
 }
 
 bool figure_table_open(struct figure_table *table, struct source *source, struct error *err)
@@ -275,7 +226,7 @@ bool figure_table_open(struct figure_table *table, struct source *source, struct
     if (!count_cells(table, err))
         return false;
     use_columns(table);
-    return find_decimal_mark(table, err);
+    return decimal_mark_find(table, err) && amounts_check(table, err);
 }
 
 void figure_to_base_unit(struct figure *figure)
@@ -292,10 +243,13 @@ static void add_figure(struct figure_table *table, const struct grid_row *row, s
                        struct figure figure, struct figures *figures)
 {
     const struct slice cell = grid_cell(row, column);
+    struct amount amount;
 
+    if (cell_to_amount(cell, &amount))
+        figure.unit = amount.unit;
     if (figure.metric.length == 0) {
         report_warn(table->notes, row->line, "a row that names no metric was left out");
-    } else if (!cell_to_number(cell, table->decimal_mark, &figure.value)) {
+    } else if (!cell_to_number(amount.number, table->decimal_mark, &figure.value)) {
         report_warn(table->notes, row->line, "%s: \"%s\" has no number (\"%s\") and was left out",
                     slice_excerpt(table->arena, figure.test),
                     slice_excerpt(table->arena, figure.metric), slice_excerpt(table->arena, cell));

@@ -31,6 +31,20 @@ struct figures {
     ARRAY_FIELDS(struct figure);
 };
 
+enum column_use { USE_NONE, USE_NAME, USE_FIGURES, USE_UNCLEAR };
+
+struct csv_column {
+    enum column_use use;
+    struct slice name, unit; /* from its heading */
+
+    /* How many of its cells are of each kind. */
+    size_t numbers;
+    size_t amounts;       /* such as "12 ms" */
+    size_t known_amounts; /* those of them whose unit is known */
+    size_t words;
+    size_t near_figures; /* those of them such as "1m30s" */
+};
+
 struct figure_table {
     struct arena *arena;
     struct report *notes; /* takes the warnings */
@@ -40,7 +54,7 @@ struct figure_table {
     bool is_history; /* so its revisions, machines, branches and dates name no tests */
     char decimal_mark;
 
-    struct csv_column *columns; /* private */
+    struct csv_column *columns; /* private to this folder */
 };
 
 /* Finds the columns that are known by their headings, in a table that has its grid. */

@@ -1,6 +1,7 @@
 #include "parsers/formats/csv/numbers.h"
 
 #include "base/number.h"
+#include "model/unit.h"
 
 enum { GROUP = 3, INDIAN_GROUP = 2, LONGEST_NUMBER = 400 };
 
@@ -56,4 +57,63 @@ bool cell_is_number(struct slice cell)
     double value;
 
     return cell_to_number(cell, '.', &value) || cell_to_number(cell, ',', &value);
+}
+
+static bool is_known_unit(struct slice spelling)
+{
+    struct slice above = spelling;
+    struct unit unit;
+
+    slice_cut(spelling, '/', &above, NULL);
+    return unit_find(above, false, &unit) || unit_find_users(above, &unit) ||
+           unit_is_per_time(spelling);
+}
+
+/* Cuts a cell after its last digit, and says whether a space stood there. */
+static bool cut_after_digits(struct slice cell, struct amount *parts)
+{
+    static const char *const spaces[] = {" ", "\u00a0", "\u2009", "\u202f"};
+    size_t length = cell.length;
+    bool has_space = false;
+
+    while (length > 0 && !is_digit(cell.data[length - 1]))
+        length--;
+    *parts = (struct amount){slice_take(cell, length), .unit = slice_skip(cell, length)};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        while (slice_strip_prefix(&parts->unit, spaces[i]))
+            has_space = true;
+    parts->has_known_unit = parts->unit.length > 0 && is_known_unit(parts->unit);
+    return has_space;
+}
+
+bool cell_to_amount(struct slice cell, struct amount *amount)
+{
+    struct amount parts;
+    const bool has_space = cut_after_digits(cell, &parts);
+    const bool is_word =
+        parts.unit.length > 0 && is_letter(parts.unit.data[0]) && !slice_contains(parts.unit, " ");
+    const bool has_fraction =
+        slice_contains(parts.number, ".") || slice_contains(parts.number, ",");
+    const bool is_amount = (parts.has_known_unit || (is_word && (has_space || has_fraction))) &&
+                           cell_is_number(parts.number);
+
+    *amount = is_amount ? parts : (struct amount){cell, .unit = SLICE("")};
+    return is_amount;
+}
+
+bool cell_is_figure(struct slice cell)
+{
+    struct amount amount;
+
+    return cell_to_amount(cell, &amount) ? amount.has_known_unit : cell_is_number(cell);
+}
+
+bool cell_resembles_figure(struct slice cell)
+{
+    struct amount parts;
+
+    if (cell.length == 0 || !(is_digit(cell.data[0]) || strchr("<>~", cell.data[0])))
+        return false;
+    cut_after_digits(cell, &parts);
+    return parts.has_known_unit || slice_contains(cell, "\u00b1") || slice_contains(cell, "+/-");
 }

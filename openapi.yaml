@@ -1652,7 +1652,8 @@ paths:
                         machine_id: {type: integer}
                         unit: {type: [string, 'null'], description: Null if the tests differ in unit or direction.}
                         direction: {$ref: '#/components/schemas/Direction'}
-                        change: {type: [number, 'null'], description: From the first point to the last; 0.05 is 5%.}
+                        change: {type: [number, 'null'], description: From the first point to the last; 0.05 is 5%. Null if there are `zero_steps`.}
+                        zero_steps: {$ref: '#/components/schemas/ZeroSteps'}
                         points:
                           type: array
                           items:
@@ -1660,7 +1661,7 @@ paths:
                             required: [revision, index, value, tests, compared]
                             properties:
                               revision: {type: string}
-                              index: {type: [number, 'null'], description: It is 1 at the first point.}
+                              index: {type: [number, 'null'], description: 'It starts at 1. In a trend with `zero_steps`, it is 0 where all tests are.'}
                               value: {type: [number, 'null'], description: 'The index, scaled to end at the geometric mean of the last point''s tests. Null without a unit.'}
                               tests: {type: integer, description: The tests with a level above zero here.}
                               compared: {type: integer, description: Those of them that had an earlier level.}
@@ -3041,6 +3042,15 @@ components:
     LntText: {description: A line of text., content: {text/plain: {schema: {type: string}}}}
 
   schemas:
+    ZeroSteps:
+      type: object
+      description: The steps of a trend's tests that have no ratio, since one of their levels is zero or less.
+      required: [from_zero, to_zero, worse, other_change]
+      properties:
+        from_zero: {type: integer}
+        to_zero: {type: integer}
+        worse: {type: boolean, description: More of them were for the worse than for the better.}
+        other_change: {type: [number, 'null'], description: The change by the steps that have a ratio. Null if there are none.}
     ReportedTrend:
       type: object
       required: [machine, machine_id, metric, unit, direction, change, tests, points]
@@ -3050,7 +3060,8 @@ components:
         metric: {type: string}
         unit: {type: [string, 'null']}
         direction: {type: string}
-        change: {type: number, description: 0.05 is +5%.}
+        change: {type: [number, 'null'], description: 0.05 is +5%. Null if there are `zero_steps`.}
+        zero_steps: {$ref: '#/components/schemas/ZeroSteps'}
         tests: {type: integer}
         points:
           type: array

@@ -3,7 +3,7 @@
 #include "handlers/api/api.h"
 #include "handlers/api/listing.h"
 #include "handlers/context.h"
-#include "model/report_json.h"
+#include "render/trend.h"
 
 static const char *const columns[] = {"machine", "revision", "index", "value",
                                       "tests",   "compared", NULL};
@@ -60,9 +60,7 @@ static void write_trend(struct listing *listing, const struct machine *machine,
         json_begin_object(json, NULL);
         json_put_string(json, "machine", machine->name);
         json_put_integer(json, "machine_id", machine->number);
-        json_put_string(json, "unit", trend->unit);
-        json_put_string(json, "direction", direction_name(trend->direction));
-        json_put_number(json, "change", trend->items[trend->count - 1].index - 1);
+        trend_put_movement(json, trend);
         json_begin_array(json, "points");
     }
     write_points(listing, machine->name, trend);

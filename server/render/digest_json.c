@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "model/report_json.h"
 #include "render/digest.h"
+#include "render/trend.h"
 
 #include <math.h>
 
@@ -69,9 +70,7 @@ static void put_trend(struct json_writer *json, const struct catalog *catalog,
 
     begin_item(json, entry->machine);
     json_put_string(json, "metric", catalog->metrics.items[entry->metric].name);
-    json_put_string(json, "unit", trend->unit);
-    json_put_string(json, "direction", direction_name(trend->direction));
-    json_put_number(json, "change", entry->change);
+    trend_put_movement(json, trend);
     json_put_integer(json, "tests", (int64_t)trend->items[trend->count - 1].tests);
     json_begin_array(json, "points");
     for (size_t i = 0; i < trend->count; i++) {

@@ -6,6 +6,7 @@
 #include "render/digest.h"
 #include "render/links.h"
 #include "render/regression.h"
+#include "render/trend.h"
 
 #include <inttypes.h>
 
@@ -286,14 +287,16 @@ static void say_trends(struct writing *writing)
         const struct digest_trend *entry = &digest->trends.items[i];
         const struct trend_point *last = &entry->trend.items[entry->trend.count - 1];
         document_begin(&writing->document, PASSAGE_ITEM,
-                       percentage_text(writing->arena, entry->change));
+                       trend_movement_text(writing->arena, &entry->trend));
         say_name(writing, " in ", digest->catalog->metrics.items[entry->metric].name);
         if (entry->trend.direction == DIRECTION_HIGHER)
             document_say(&writing->document, " (higher is better)");
         say_name(writing, " on ", entry->machine->name);
         say_revision(writing, ", from ", entry->trend.items[0].revision);
         say_revision(writing, " to ", last->revision);
-        document_say(&writing->document, ", over %s", counted(writing->arena, last->tests, "test"));
+        if (last->tests > 0)
+            document_say(&writing->document, ", over %s",
+                         counted(writing->arena, last->tests, "test"));
     }
     end_section(writing, digest->trends.count, digest->trends.total);
 }

@@ -138,6 +138,44 @@ static int64_t *count_members(const struct chain *chain, size_t linked)
     return members;
 }
 
+static size_t count_compared(const struct metric_link *link)
+{
+    size_t compared = 0;
+
+    for (size_t i = 0; i < link->groups.count; i++)
+        compared += link->groups.items[i].tests;
+    return compared;
+}
+
+static void add_zero_steps(struct zero_steps *sum, struct zero_steps more)
+{
+    sum->from_zero += more.from_zero;
+    sum->to_zero += more.to_zero;
+    sum->for_worse += more.for_worse;
+}
+
+/* A test that fell to zero is a member until it rises again. Others are only absent. */
+static bool is_all_zero(const struct metric_link *link, int64_t members, struct zero_steps so_far)
+{
+    return link->tests == 0 && link->zeros > 0 &&
+           members <= (int64_t)(so_far.to_zero - MIN(so_far.to_zero, so_far.from_zero));
+}
+
+/* Until now, a point's `value` only says whether it is zero. */
+static void scale_points(struct trend *trend, double scale)
+{
+    const bool has_zero_steps = trend->zero_steps.from_zero + trend->zero_steps.to_zero > 0;
+
+    trend->change = has_zero_steps ? NAN : trend->items[trend->count - 1].index - 1;
+    for (size_t i = 0; i < trend->count; i++) {
+        struct trend_point *point = &trend->items[i];
+        const bool is_zero = point->value == 0;
+        point->value = !trend->unit ? NAN : is_zero ? 0 : point->index * scale;
+        if (is_zero && has_zero_steps)
+            point->index = 0;
+    }
+}
+
 static void add_points(const struct chain *chain, struct extent extent, struct trend *trend)
 {
     const int64_t *members = count_members(chain, extent.linked);
@@ -148,21 +186,34 @@ static void add_points(const struct chain *chain, struct extent extent, struct t
     for (size_t i = extent.first; i < extent.end; i++) {
         const struct measured_revision *revision = &chain->revisions.items[i];
         const struct metric_link *link = link_at(chain, i);
-        size_t compared = 0;
         if (!link)
             continue;
-        for (size_t k = 0; k < link->groups.count; k++)
-            compared += link->groups.items[k].tests;
-        if (compared > 0 && trend->count > 0)
+
+        const size_t compared = count_compared(link);
+        if (trend->count > 0)
+            add_zero_steps(&trend->zero_steps, link->zero_steps);
+        if (trend->count > 0 && compared > 0) {
             logarithm += sign * link->worsening / (double)members[i];
-        scale = exp(link->log_sum / (double)link->tests - logarithm);
+            trend->ratio_change = expm1(logarithm);
+        }
+        if (link->tests > 0)
+            scale = exp(link->log_sum / (double)link->tests - logarithm);
         ARRAY_APPEND(db_arena(chain->db), trend,
-                     (struct trend_point){revision->name, revision->number, revision->position,
-                                          revision->id, exp(logarithm), NAN, link->tests,
-                                          compared});
+                     (struct trend_point){
+                         revision->name, revision->number, revision->position, revision->id,
+                         exp(logarithm), is_all_zero(link, members[i], trend->zero_steps) ? 0 : NAN,
+                         link->tests, compared});
     }
-    for (size_t i = 0; trend->unit && i < trend->count; i++)
-        trend->items[i].value = trend->items[i].index * scale;
+    if (trend->count > 0)
+        scale_points(trend, scale);
+}
+
+bool trend_zeros_worsen(const struct trend *trend)
+{
+    const struct zero_steps *steps = &trend->zero_steps;
+
+    return trend->direction != DIRECTION_UNKNOWN &&
+           2 * steps->for_worse > steps->from_zero + steps->to_zero;
 }
 
 bool trend_read(struct db *db, const struct catalog *catalog, const struct trend_request *request,
@@ -172,7 +223,7 @@ bool trend_read(struct db *db, const struct catalog *catalog, const struct trend
     struct chain chain = {db, catalog, .machine_id = request->machine_id};
     struct extent extent;
 
-    *trend = (struct trend){0};
+    *trend = (struct trend){.change = NAN, .ratio_change = NAN};
     if (metric->kind != METRIC_REAL)
         return error_set(err, ERROR_MALFORMED, 0,
                          "metric \"%s\" holds statuses or hashes, which have no trend",

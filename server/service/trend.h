@@ -7,6 +7,7 @@
 
 #include "store/catalog/catalog.h"
 #include "store/runs.h"
+#include "store/trend_links.h"
 
 struct trend_request {
     int64_t machine_id;
@@ -20,7 +21,7 @@ struct trend_point {
     int64_t revision_number;
     struct slice position;
     int64_t run_id;  /* the storage id of the revision's newest run */
-    double index;    /* 1 at the first point; the quotient of two is the change between them */
+    double index;    /* it starts at 1; the quotient of two is the change between them */
     double value;    /* the index, scaled to end at the tests' geometric mean; NaN without a unit */
     size_t tests;    /* that have a level above zero here */
     size_t compared; /* those of them that had an earlier one */
@@ -34,7 +35,14 @@ struct trend {
      * and it is lower, or unknown if that of any test is. */
     enum direction direction;
     const char *unit; /* of `value`; NULL if the tests differ in unit or direction */
+
+    struct zero_steps zero_steps; /* after the first point; the index cannot show them */
+    double change;       /* from the first point to the last; NaN if there is such a step */
+    double ratio_change; /* the same of the steps that have a ratio; NaN if there are none */
 };
+
+/* Whether more of the steps without a ratio were for the worse than for the better. */
+bool trend_zeros_worsen(const struct trend *trend);
 
 /* The result is in the transaction's arena. It is the same before and after detection has run. */
 bool trend_read(struct db *db, const struct catalog *catalog, const struct trend_request *request,

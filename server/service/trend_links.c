@@ -122,9 +122,14 @@ static size_t next_stale(const struct chain *chain, size_t *first)
 }
 
 struct last_level {
-    double logarithm;
+    double level;
     size_t index; /* of its revision */
     bool is_known;
+};
+
+/* A series' last level, and its last one that can be part of a ratio. */
+struct past {
+    struct last_level any, positive;
 };
 
 /* Some series at the revisions whose links are being computed. */
@@ -133,21 +138,31 @@ struct batch {
     struct arena *lasting, *scratch;
     size_t first; /* the index of the table's first revision */
     struct level_table table;
-    struct last_level *before; /* for each row, its last level before the table */
+    struct past *before; /* for each row, before the table */
 };
 
-static bool counts(double level)
+/* Adds what `past` lacks from a row of a table that begins at the revision `first`. */
+static void look_back(const struct level_table *table, size_t row, size_t first, struct past *past)
 {
-    return level > 0 && isfinite(level);
+    for (size_t column = table->width; column-- > 0 && !past->positive.is_known;) {
+        const double level = table->values[row * table->width + column];
+        const struct last_level found = {level, first + column, isfinite(level)};
+        if (!past->any.is_known)
+            past->any = found;
+        if (level > 0)
+            past->positive = found;
+    }
 }
 
-/* The last column of a row whose level counts, or the width if there is none. */
-static size_t last_counting(const struct level_table *table, size_t row)
+/* A series that stays at zero needs no level above it, which would be sought in vain. */
+static bool lacks_past(const struct batch *batch, size_t row)
 {
-    for (size_t column = table->width; column-- > 0;)
-        if (counts(table->values[row * table->width + column]))
-            return column;
-    return table->width;
+    const struct past *before = &batch->before[row];
+    struct past own = {0};
+
+    look_back(&batch->table, row, batch->first, &own);
+    return (own.any.is_known && !before->any.is_known) ||
+           (own.positive.is_known && !before->positive.is_known);
 }
 
 /* Most tests were measured at the revision before, so it looks back in growing steps. */
@@ -163,7 +178,7 @@ static bool find_earlier_levels(struct batch *batch, struct error *err)
     for (size_t row = 0; row < batch->table.height; row++) {
         series[sought] = batch->table.series[row];
         rows[sought] = row;
-        sought += last_counting(&batch->table, row) < batch->table.width;
+        sought += lacks_past(batch, row);
     }
     for (size_t end = batch->first, step = 1; sought > 0 && end > oldest; arena_clear(cells)) {
         const size_t width = MIN(step, end - oldest);
@@ -175,11 +190,8 @@ static bool find_earlier_levels(struct batch *batch, struct error *err)
             return false;
         sought = 0;
         for (size_t i = 0; i < table.height; i++) {
-            const size_t column = last_counting(&table, i);
-            if (column < width) {
-                batch->before[rows[i]] =
-                    (struct last_level){log(table.values[i * width + column]), end + column, true};
-            } else {
+            look_back(&table, i, end, &batch->before[rows[i]]);
+            if (lacks_past(batch, rows[i])) {
                 series[sought] = series[i];
                 rows[sought++] = rows[i];
             }
@@ -207,31 +219,57 @@ static struct metric_link *part_for(struct arena *arena, struct trend_link *link
     return &link->metrics.items[link->metrics.count - 1];
 }
 
+/* Whether `last` is near enough to be compared with `now`. The link then depends on it. */
+static bool reaches(struct trend_link *link, struct last_level now, struct last_level last)
+{
+    const size_t distance = last.is_known ? now.index - last.index : SIZE_MAX;
+
+    link->span = MAX(link->span, MIN(distance, LONGEST_ABSENCE));
+    return distance <= LONGEST_ABSENCE;
+}
+
+static void count_zero_step(struct zero_steps *steps, double from, double to, bool inverts)
+{
+    if (from == to || (from > 0 && to > 0))
+        return;
+    steps->from_zero += to > from;
+    steps->to_zero += to < from;
+    steps->for_worse += (to > from) != inverts;
+}
+
 static void add_row(const struct batch *batch, size_t row)
 {
     const uint32_t test = series_test(batch->table.series[row]);
     const uint32_t metric = series_metric(batch->table.series[row]);
     const bool inverts = is_inverted(catalog_test_metric(batch->chain->catalog, test, metric));
-    struct last_level last = batch->before[row];
+    struct past past = batch->before[row];
+    double last_logarithm = past.positive.is_known ? log(past.positive.level) : 0;
 
     for (size_t column = 0; column < batch->table.width; column++) {
         const double level = batch->table.values[row * batch->table.width + column];
-        if (!counts(level))
+        if (!isfinite(level))
             continue;
 
-        const struct last_level now = {log(level), batch->first + column, true};
-        const size_t distance = last.is_known ? now.index - last.index : SIZE_MAX;
+        const struct last_level now = {level, batch->first + column, true};
         struct trend_link *link = &batch->chain->links[now.index];
         struct metric_link *part = part_for(batch->lasting, link, metric);
-        part->tests++;
         part->last_test = test;
-        part->log_sum += now.logarithm;
-        link->span = MAX(link->span, MIN(distance, LONGEST_ABSENCE));
-        if (distance <= LONGEST_ABSENCE) {
-            part->worsening += (inverts ? -1 : 1) * (now.logarithm - last.logarithm);
-            add_to_group(batch->lasting, part, distance);
+        part->zeros += level == 0;
+        if (reaches(link, now, past.any))
+            count_zero_step(&part->zero_steps, past.any.level, level, inverts);
+        past.any = now;
+        if (level <= 0)
+            continue;
+
+        const double logarithm = log(level);
+        part->tests++;
+        part->log_sum += logarithm;
+        if (reaches(link, now, past.positive)) {
+            part->worsening += (inverts ? -1 : 1) * (logarithm - last_logarithm);
+            add_to_group(batch->lasting, part, now.index - past.positive.index);
         }
-        last = now;
+        past.positive = now;
+        last_logarithm = logarithm;
     }
 }
 
@@ -239,7 +277,7 @@ static bool add_batch(struct batch *batch, struct error *err)
 {
     const struct chain *chain = batch->chain;
 
-    batch->before = ARENA_ARRAY(batch->scratch, struct last_level, batch->table.height);
+    batch->before = ARENA_ARRAY(batch->scratch, struct past, batch->table.height);
     if (!levels_read(chain->db, batch->scratch, chain->machine_id, &batch->table, err) ||
         !find_earlier_levels(batch, err))
         return false;

@@ -3,8 +3,8 @@
 #include "base/map.h"
 #include "store/db/sql.h"
 
-/* A link is stored as 64-bit words. The migration that added the column describes them. */
-enum { LINK_WORDS = 2, METRIC_WORDS = 7, GROUP_WORDS = 2 };
+/* A link is stored as 64-bit words. The migration "steps_from_zero" describes them. */
+enum { LINK_WORDS = 2, METRIC_WORDS = 11, GROUP_WORDS = 2 };
 
 union word {
     int64_t bits;
@@ -32,6 +32,8 @@ static struct metric_link unpack_metric(const struct link_reader *reader, const 
         .tests = (size_t)words[4],
         .log_sum = (union word){words[5]}.real,
         .worsening = (union word){words[6]}.real,
+        .zeros = (size_t)words[7],
+        .zero_steps = {(size_t)words[8], (size_t)words[9], (size_t)words[10]},
     };
 
     if (reader->metric == MAP_ABSENT)
@@ -91,6 +93,10 @@ static void pack_metric(struct arena *arena, struct integers *words, const struc
         (int64_t)link->tests,
         (union word){.real = link->log_sum}.bits,
         (union word){.real = link->worsening}.bits,
+        (int64_t)link->zeros,
+        (int64_t)link->zero_steps.from_zero,
+        (int64_t)link->zero_steps.to_zero,
+        (int64_t)link->zero_steps.for_worse,
     };
 
     for (size_t i = 0; i < METRIC_WORDS; i++)

@@ -12,13 +12,22 @@ struct link_group {
     size_t tests;
 };
 
-/* One metric. Only levels above zero count. */
+/* Steps that have no ratio, since one of their two levels is zero or less. */
+struct zero_steps {
+    size_t from_zero; /* rises */
+    size_t to_zero;   /* falls */
+    size_t for_worse; /* those of both that went against their test's direction */
+};
+
+/* One metric. Only levels above zero have logarithms and are in groups. */
 struct metric_link {
     uint32_t metric;
-    uint32_t last_test;  /* the highest slot that counts */
+    uint32_t last_test;  /* the highest slot with a level */
     uint64_t directions; /* a fingerprint of the directions of the tests up to that one */
-    size_t tests;
-    double log_sum;   /* of their levels */
+    size_t tests;        /* above zero */
+    size_t zeros;        /* tests at zero exactly */
+    struct zero_steps zero_steps;
+    double log_sum;   /* of the levels above zero */
     double worsening; /* the sum of log(level / last level), negated where higher is better */
     ARRAY(struct link_group) groups;
 };

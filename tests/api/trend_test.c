@@ -70,6 +70,38 @@ static void an_absent_test_keeps_its_share_and_counts_when_it_is_slower(void **s
     assert_trend(&feed, "last=2", "1 2");
 }
 
+static void a_step_from_or_to_zero_is_never_called_no_change(void **state)
+{
+    const struct feed feed = {*state, .suite = "zeros"};
+
+    send(&feed, 1, "a=0 b=2 c=3");
+    send(&feed, 2, "a=0 b=2 c=3");
+    send(&feed, 3, "b=2 c=3");
+    await_jobs(*state, "'detect'");
+    send(&feed, 4, "a=5 b=2 c=3");
+    assert_trend(&feed, "test=a", "0 0 1");
+    assert_close(number_at(get_trend(&feed, "test=a"), "machines.0.points.1.value"), 0);
+    assert_close(number_at(get_trend(&feed, "test=a"), "machines.0.points.2.value"), 5);
+    assert_close(number_at(get_trend(&feed, "test=a&to=2"), "machines.0.change"), 0);
+    assert_close(number_at(get_trend(&feed, "to=3"), "machines.0.change"), 0);
+
+    const json_t *trend = json_at(get_trend(&feed, ""), "machines.0");
+    assert_true(json_is_null(json_at(trend, "change")));
+    assert_int_equal(number_at(trend, "zero_steps.from_zero"), 1);
+    assert_true(json_is_true(json_at(trend, "zero_steps.worse")));
+    assert_close(number_at(trend, "zero_steps.other_change"), 0);
+    assert_contains(
+        http_get(*state, SUITES "zeros/report?since=2000-01-01&format=markdown").body.data,
+        "1 rise from zero and otherwise");
+
+    send(&feed, 5, "a=5 b=0 c=3");
+    assert_trend(&feed, "from=4&test=b", "1 0");
+    trend = json_at(get_trend(&feed, "from=4"), "machines.0");
+    assert_int_equal(number_at(trend, "zero_steps.from_zero"), 0);
+    assert_int_equal(number_at(trend, "zero_steps.to_zero"), 1);
+    assert_true(json_is_false(json_at(trend, "zero_steps.worse")));
+}
+
 static void a_test_that_returns_after_long_is_compared_with_its_last_level(void **state)
 {
     enum { RETURN = 60 };
@@ -128,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(tests_that_come_and_go_cause_no_step),
         ARENA_TEST(an_absent_test_keeps_its_share_and_counts_when_it_is_slower),
+        ARENA_TEST(a_step_from_or_to_zero_is_never_called_no_change),
         ARENA_TEST(a_test_that_returns_after_long_is_compared_with_its_last_level),
         ARENA_TEST(tests_that_take_turns_count_once),
         ARENA_TEST(links_follow_backfills_deletions_directions_and_merges),

@@ -27,10 +27,15 @@ interface ReportedFinding extends OnMachine {
   };
 }
 
-interface MachineTrend extends OnMachine {
-  unit: string | null;
+interface Movement {
   direction: string;
   change: number | null;
+  /** Only where `change` is null. */
+  zero_steps?: { from_zero: number; to_zero: number; worse: boolean; other_change: number | null };
+}
+
+interface MachineTrend extends OnMachine, Movement {
+  unit: string | null;
   points: { revision: string; index: number; value: number | null }[];
 }
 
@@ -45,13 +50,7 @@ interface ReportLists {
   fixed_regressions: Capped<ReportedFinding>;
   improvements: Capped<ReportedFinding>;
   trends: Capped<
-    OnMachine & {
-      metric: string;
-      direction: string;
-      change: number;
-      tests: number;
-      points: { index: number }[];
-    }
+    OnMachine & Movement & { metric: string; tests: number; points: { index: number }[] }
   >;
   failing_tests: Capped<OnMachine & { test: string; revision: string; new: boolean }>;
   quiet_machines: Capped<

@@ -182,9 +182,11 @@ static void add_findings(struct arena *arena, struct suite_digest *digest,
 
 static double harm_of(const struct digest_trend *entry)
 {
-    const double growth = log1p(entry->change);
+    const double growth = log1p(entry->trend.ratio_change);
 
-    if (entry->trend.direction == DIRECTION_UNKNOWN)
+    if (trend_zeros_worsen(&entry->trend))
+        return INFINITY;
+    if (entry->trend.direction == DIRECTION_UNKNOWN || isnan(growth))
         return 0;
     return entry->trend.direction == DIRECTION_HIGHER ? -growth : growth;
 }

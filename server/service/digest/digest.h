@@ -46,7 +46,6 @@ struct digest_trend {
     const struct machine *machine;
     uint32_t metric;
     struct trend trend; /* with two points or more */
-    double change;      /* from the first to the last */
 };
 
 struct failing_test {

@@ -2,12 +2,17 @@
 #include "service/digest/survey.h"
 #include "service/main_metrics.h"
 
+#include <math.h>
+
 enum { MAIN_METRICS = 4, MOST_OF_ONE_QUANTITY = 2, REVISIONS_IN_USE = 50 };
 
 static struct trend copy_of(struct arena *arena, const struct trend *trend)
 {
     struct trend copy = {.direction = trend->direction,
-                         .unit = trend->unit ? arena_copy(arena, trend->unit) : NULL};
+                         .unit = trend->unit ? arena_copy(arena, trend->unit) : NULL,
+                         .zero_steps = trend->zero_steps,
+                         .change = trend->change,
+                         .ratio_change = trend->ratio_change};
 
     for (size_t i = 0; i < trend->count; i++) {
         struct trend_point point = trend->items[i];
@@ -20,10 +25,7 @@ static struct trend copy_of(struct arena *arena, const struct trend *trend)
 
 static bool compares_anything(const struct trend *trend)
 {
-    for (size_t i = 1; i < trend->count; i++)
-        if (trend->items[i].compared > 0)
-            return true;
-    return false;
+    return trend->count > 1 && (isnan(trend->change) || !isnan(trend->ratio_change));
 }
 
 bool survey_trends(struct survey *survey, struct error *err)
@@ -46,8 +48,7 @@ bool survey_trends(struct survey *survey, struct error *err)
         if (compares_anything(&trend))
             ARRAY_APPEND(survey->arena, &survey->digest->trends,
                          (struct digest_trend){survey->machine, request.metric,
-                                               copy_of(survey->arena, &trend),
-                                               trend.items[trend.count - 1].index - 1});
+                                               copy_of(survey->arena, &trend)});
     }
     return true;
 }

@@ -1,13 +1,13 @@
 // The lists of a report, as tables.
 import { Sparkline } from "../charts/sparkline.js";
 import { viewOf } from "../lib/address.js";
-import { counted, formatChange, formatValue } from "../lib/format.js";
+import { counted, formatValue } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { ageColumn, machineColumn, revisionColumn, stateColumn } from "./columns.js";
 import { MACHINES_COLUMN } from "./finding-columns.js";
 import { inSuite } from "./lists.js";
 import { Table } from "./table.js";
-import { trendTone } from "./trends.js";
+import { formatMovement, trendTone } from "./trends.js";
 import { Percent } from "./values.js";
 
 /**
@@ -76,7 +76,7 @@ const TREND_COLUMNS = [
     label: "Change",
     style: "number",
     value: (row) => row.change,
-    show: (row) => html`<span class="percent ${trendTone(row)}">${formatChange(row.change)}</span>`,
+    show: (row) => html`<span class="percent ${trendTone(row)}">${formatMovement(row)}</span>`,
   },
   {
     label: "Metric",

@@ -13,11 +13,25 @@ const MACHINES_SHOWN = 3;
 /** A smaller change of a mean gets no colour. */
 const NOTABLE = 0.01;
 
-/** @typedef {{ direction: string, change: number | null }} Movement */
-
 /** Above 0 is worse. @param {Movement} trend */
-const harmOf = ({ direction, change }) =>
-  Math.log1p(change ?? 0) * ({ lower: 1, higher: -1 }[direction] ?? 0);
+const harmOf = ({ direction, change, zero_steps }) =>
+  zero_steps?.worse
+    ? Number.MAX_VALUE
+    : Math.log1p(change ?? zero_steps?.other_change ?? 0) *
+      ({ lower: 1, higher: -1 }[direction] ?? 0);
+
+/** A step from or to 0 has no ratio, so it is counted. @param {Movement} trend */
+export function formatMovement({ change, zero_steps }) {
+  if (!zero_steps) return formatChange(change);
+  const { from_zero, to_zero, other_change } = zero_steps;
+  return [
+    from_zero > 0 && `${from_zero} from 0`,
+    to_zero > 0 && `${to_zero} to 0`,
+    Math.abs(other_change ?? 0) >= NOTABLE && formatChange(other_change),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
 
 /** @param {Movement} trend */
 export const trendTone = (trend) =>
@@ -32,7 +46,7 @@ function TrendLine({ suite, metric, trend }) {
     <a class="trend" href=${viewOf(suite, "/tests", { machine_id, metric })} title=${title}>
       <span class="machine">${machine}</span>
       <span class="note">${unit !== null && formatValue(last.value, unit)}</span>
-      <span class="percent ${trendTone(trend)}">${formatChange(points.length > 1 ? trend.change : null)}</span>
+      <span class="percent ${trendTone(trend)}">${points.length > 1 ? formatMovement(trend) : formatChange(null)}</span>
       <${Sparkline} values=${points.map((point) => point.index)} tone=${trendTone(trend)} />
     </a>`;
 }

@@ -9,7 +9,7 @@ static bool complete_hash(const struct context *context, const char **name, stru
 {
     struct strings hashes = {0};
 
-    if (*name && !hashes_with_prefix(context->db, &context->suite, *name, &hashes, err))
+    if (!hashes_with_prefix(context->db, &context->suite, *name, &hashes, err))
         return false;
     if (hashes.count > 1)
         return error_set(err, ERROR_MALFORMED, 0,
@@ -20,10 +20,26 @@ static bool complete_hash(const struct context *context, const char **name, stru
     return true;
 }
 
+static bool follow_tag(const struct context *context, const char **name, struct error *err)
+{
+    struct strings tagged = {0};
+
+    if (!revisions_with_tag(context->db, &context->suite, *name, &tagged, err))
+        return false;
+    if (tagged.count > 1)
+        return error_set(
+            err, ERROR_CONFLICT, 0,
+            "the revisions \"%s\" and \"%s\" both have the tag \"%s\"; name one of them",
+            tagged.items[0], tagged.items[1], *name);
+    if (tagged.count == 1)
+        *name = tagged.items[0];
+    return true;
+}
+
 bool context_resolve_revision(const struct context *context, const char **name, struct error *err)
 {
-    return (!*name || baseline_resolve(context->db, &context->suite, name, err)) &&
-           complete_hash(context, name, err);
+    return !*name || (baseline_resolve(context->db, &context->suite, name, err) &&
+                      follow_tag(context, name, err) && complete_hash(context, name, err));
 }
 
 /* A commit may have been stored only under a short hash. */

@@ -25,7 +25,7 @@ bool context_open_exclusively(struct request *request, struct context *context, 
 /* The same under its shared lock, which lets uploads go on. */
 bool context_open_shared(struct request *request, struct context *context, struct error *err);
 
-/* Replaces a baseline's name, or the beginning of a hash, with the revision that it stands for. */
+/* Replaces a baseline's name, a tag or the beginning of a hash with its revision. */
 bool context_resolve_revision(const struct context *context, const char **name, struct error *err);
 
 /* Whether the query has `parameter` or `parameter`_id. */

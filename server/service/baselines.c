@@ -1,5 +1,6 @@
 #include "service/baselines.h"
 
+#include "service/compare/sides.h"
 #include "store/names.h"
 #include "store/revisions.h"
 #include "store/runs.h"
@@ -29,6 +30,16 @@ static bool check_texts(struct arena *arena, const struct baseline *baseline, st
            error_set(err, ERROR_MALFORMED, 0, "a comment has at most %d bytes", LONGEST_COMMENT);
 }
 
+/* A commit may have been stored only under a short hash. */
+static bool find_revision(struct db *db, const struct suite *suite, const char *name,
+                          struct revision *revision, struct error *err)
+{
+    struct strings spellings = {0};
+
+    return revision_spellings(db, suite, name, &spellings, err) &&
+           revision_find(db, suite, spellings.count > 0 ? spellings.items[0] : name, revision, err);
+}
+
 bool baseline_set(struct db *db, const struct suite *suite, struct baseline *baseline, bool *is_new,
                   struct error *err)
 {
@@ -37,8 +48,9 @@ bool baseline_set(struct db *db, const struct suite *suite, struct baseline *bas
     const char *rival;
 
     if (!check_texts(db_arena(db), baseline, err) || !baselines_list(db, suite, &baselines, err) ||
-        !revision_find(db, suite, baseline->revision, &revision, err))
+        !find_revision(db, suite, baseline->revision, &revision, err))
         return false;
+    baseline->revision = revision.name;
     baseline->revision_number = revision.number;
     *is_new = !find(&baselines, slice_of(baseline->name));
     if (*is_new && baselines.count >= MOST_BASELINES)
@@ -106,11 +118,11 @@ bool baselines_read_series(struct db *db, const struct suite *suite, int64_t mac
     for (size_t i = 0; i < baselines.count; i++) {
         struct baseline_figures figures = {.baseline = baselines.items[i]};
         struct pool_of_samples pool = {.arena = arena};
-        struct run_places places = {0};
-        if (!runs_at_revision(db, machine_id, figures.baseline.revision, NULL, &places, err))
+        struct side side = {.machine.id = machine_id};
+        if (!side_read_revision(db, suite, figures.baseline.revision, NULL, &side, err))
             return false;
 
-        const struct integers runs = run_places_ids(arena, &places);
+        const struct integers runs = run_places_ids(arena, &side.runs);
         const struct sample_query query = {machine_id, &runs, ONE_INTEGER(metric),
                                            ONE_INTEGER(test)};
         if (runs.count > 0 && !samples_scan(db, &query, add_samples, &pool, err))

@@ -92,10 +92,19 @@ static bool add_runs(struct db *db, const struct rows *rows, struct old_runs *ru
 /* The baselines travel as a value, since Citus cannot join them to the runs. */
 #define NOT_OF_BASELINE(parameter) " AND suite_id || ':' || revision_number <> ALL (" parameter ")"
 
+/* A commit's runs may lie under its whole hash and under short ones. */
 static bool list_baselines(struct db *db, struct strings *kept, struct error *err)
 {
-    return sql_query_texts(db, "SELECT suite_id || ':' || revision_number FROM baselines", NULL,
-                           kept, err);
+    return sql_query_texts(
+        db,
+        "SELECT suite_id || ':' || revision_number FROM baselines UNION"
+        " SELECT b.suite_id || ':' || same.number FROM baselines b"
+        " JOIN revisions r ON (r.suite_id, r.number) = (b.suite_id, b.revision_number)"
+        " JOIN revisions same ON same.suite_id = b.suite_id"
+        "  AND same.name >= left(r.name, 7) AND same.name < left(r.name, 7) || 'g'"
+        " WHERE r.name ~ '^[0-9a-f]{7,}$' AND same.name ~ '^[0-9a-f]+$'"
+        "  AND (starts_with(same.name, r.name) OR starts_with(r.name, same.name))",
+        NULL, kept, err);
 }
 
 #define OLDEST_RUNS(condition)                                                                     \

@@ -75,3 +75,17 @@ const struct suite_marks *suite_marks_ask(struct db *db, const struct suite *sui
                ? marks
                : NULL;
 }
+
+bool revisions_search_tags(struct db *db, const struct suite *suite, const char *text,
+                           struct integers *numbers, struct error *err)
+{
+    const struct rows *rows =
+        sql_query(db,
+                  "SELECT ARRAY(SELECT number FROM revisions WHERE suite_id = $1"
+                  " AND tag IS NOT NULL AND strpos(lower(tag), lower($2)) > 0)",
+                  VALUES(SQL_INTEGER(suite->id), SQL_TEXT(text)), err);
+
+    if (rows)
+        *numbers = row_integers(db_arena(db), rows, 0, 0);
+    return rows != NULL;
+}

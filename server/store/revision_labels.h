@@ -35,3 +35,7 @@ struct suite_marks {
  * transaction's arena; NULL on failure. */
 const struct suite_marks *suite_marks_ask(struct db *db, const struct suite *suite,
                                           struct error *err);
+
+/* The numbers of the revisions whose tag holds the text, in any case. */
+bool revisions_search_tags(struct db *db, const struct suite *suite, const char *text,
+                           struct integers *numbers, struct error *err);

@@ -4,6 +4,7 @@
 #include "store/commits.h"
 #include "store/db/sql.h"
 #include "store/placement.h"
+#include "store/revision_labels.h"
 #include "store/runs.h"
 #include "store/short_hashes.h"
 
@@ -67,6 +68,26 @@ bool revision_find_by_number(struct db *db, const struct suite *suite, int64_t n
     " WHERE NOT EXISTS (SELECT FROM revisions WHERE suite_id = $1 AND name = $2) ORDER BY 1 LIMIT 2"
 /* clang-format on */
 
+/* Adds the names that a statement finds for `text`, unless that is a branch's name. */
+static bool find_unless_branch(struct db *db, const struct suite *suite, const char *statement,
+                               const char *text, struct strings *names, struct error *err)
+{
+    const struct sql_value *values = VALUES(SQL_INTEGER(suite->id), SQL_TEXT(text));
+    struct strings found = {0};
+
+    if (!sql_query_texts(db, statement, values, &found, err))
+        return false;
+    if (found.count == 0)
+        return true;
+
+    /* A statement of its own, since Citus cannot join the runs to the names. */
+    const struct rows *branch = sql_query(
+        db, "SELECT 1 FROM runs WHERE suite_id = $1 AND branch = $2 LIMIT 1", values, err);
+    for (size_t i = 0; branch && rows_count(branch) == 0 && i < found.count; i++)
+        ARRAY_APPEND(db_arena(db), names, found.items[i]);
+    return branch != NULL;
+}
+
 bool hashes_with_prefix(struct db *db, const struct suite *suite, const char *prefix,
                         struct strings *hashes, struct error *err)
 {
@@ -76,19 +97,19 @@ bool hashes_with_prefix(struct db *db, const struct suite *suite, const char *pr
     if (length < SHORTEST || length == SHA1_LENGTH || prefix[length] != '\0')
         return true;
 
-    const struct sql_value *values = VALUES(SQL_INTEGER(suite->id), SQL_TEXT(prefix));
-    struct strings found = {0};
-    if (!sql_query_texts(db, HASHES_WITH_PREFIX, values, &found, err))
-        return false;
-    if (found.count == 0)
-        return true;
+    return find_unless_branch(db, suite, HASHES_WITH_PREFIX, prefix, hashes, err);
+}
 
-    /* A statement of its own, since Citus cannot join the runs to the names. */
-    const struct rows *branch = sql_query(
-        db, "SELECT 1 FROM runs WHERE suite_id = $1 AND branch = $2 LIMIT 1", values, err);
-    for (size_t i = 0; branch && rows_count(branch) == 0 && i < found.count; i++)
-        ARRAY_APPEND(db_arena(db), hashes, found.items[i]);
-    return branch != NULL;
+bool revisions_with_tag(struct db *db, const struct suite *suite, const char *tag,
+                        struct strings *names, struct error *err)
+{
+    return !*suite_branch(suite, tag) ||
+           find_unless_branch(
+               db, suite,
+               "SELECT name FROM revisions WHERE suite_id = $1 AND tag = $2"
+               " AND NOT EXISTS (SELECT FROM revisions WHERE suite_id = $1 AND name = $2)"
+               " ORDER BY number LIMIT 2",
+               tag, names, err);
 }
 
 /* clang-format off */
@@ -299,7 +320,8 @@ bool revision_update(struct db *db, struct suite *suite, struct revision *revisi
 #define REVISIONS_ON_BRANCH(beyond, direction)                                                     \
     "SELECT DISTINCT ON (position) revision_number FROM runs"                                      \
     " WHERE suite_id = $1 AND branch = $2 AND position " beyond " $3"                              \
-    " AND ($4 = 0 OR machine_id = $4) AND ($5 IS NULL OR strpos(lower(revision), lower($5)) > 0)"  \
+    " AND ($4 = 0 OR machine_id = $4) AND ($5 IS NULL OR strpos(lower(revision), lower($5)) > 0"   \
+    "  OR revision_number = ANY ($7))"                                                             \
     " ORDER BY position " direction " LIMIT $6"
 
 bool revisions_list(struct db *db, const struct suite *suite, const struct revision_filter *filter,
@@ -307,13 +329,18 @@ bool revisions_list(struct db *db, const struct suite *suite, const struct revis
 {
     const struct slice start = filter->newest_first ? POSITION_LAST : POSITION_FIRST;
     struct integers numbers = {0};
+    struct integers tagged = {0};
+
+    if (filter->search && !revisions_search_tags(db, suite, filter->search, &tagged, err))
+        return false;
+
     const struct rows *rows = sql_query(
         db,
         filter->newest_first ? REVISIONS_ON_BRANCH("<", "DESC") : REVISIONS_ON_BRANCH(">", "ASC"),
         VALUES(SQL_INTEGER(suite->id), SQL_TEXT(filter->branch),
                SQL_BYTES(filter->after.length ? filter->after : start),
                SQL_INTEGER(filter->machine_id), SQL_TEXT(filter->search),
-               SQL_INTEGER(filter->limit)),
+               SQL_INTEGER(filter->limit), SQL_INTEGERS(&tagged)),
         err);
 
     if (!rows)

@@ -39,6 +39,11 @@ bool revision_find_by_number(struct db *db, const struct suite *suite, int64_t n
 bool hashes_with_prefix(struct db *db, const struct suite *suite, const char *prefix,
                         struct strings *hashes, struct error *err);
 
+/* Adds up to two of the revisions that have this tag. It adds none if a revision or a branch has
+ * that very name. */
+bool revisions_with_tag(struct db *db, const struct suite *suite, const char *tag,
+                        struct strings *names, struct error *err);
+
 /* Adds the names of the suite's revisions that stand for the same commit as `name`: its whole hash
  * and its short ones, the longest first. Unless the graph has the commit, `name` must be whole. */
 bool revision_spellings(struct db *db, const struct suite *suite, const char *name,
@@ -74,7 +79,7 @@ bool revision_update(struct db *db, struct suite *suite, struct revision *revisi
 struct revision_filter {
     const char *branch; /* "" for the main line */
     int64_t machine_id; /* or 0 for any */
-    const char *search; /* a part of the name, or NULL */
+    const char *search; /* a part of the name or tag, or NULL */
     struct slice after; /* list only what follows this position in the listing, unless empty */
     bool newest_first;
     size_t limit;

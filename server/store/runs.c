@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "store/db/sql.h"
+#include "store/revision_labels.h"
 #include "store/run_columns.h"
 #include "store/samples/test_filter.h"
 
@@ -90,14 +91,14 @@ bool run_find_by_uuid(struct db *db, const struct suite *suite, const char *uuid
     " AND CASE WHEN ($3 = 0 OR machine_id = $3) AND ($4 IS NULL OR revision = $4)"                 \
     " AND ($5 IS NULL OR branch = $5) AND ($6 IS NULL OR test = $6)"                               \
     " AND ($7 IS NULL OR strpos(lower(concat_ws(' ', revision, given_branch, test, format)),"      \
-    "  lower($7)) > 0 OR machine_id = ANY ($9) OR " RUN_HAS_TESTS(                                 \
-        "$10", "$11", "$12") ")"                                                                   \
-                             " THEN true END ORDER BY number DESC LIMIT $8"
+    "  lower($7)) > 0 OR machine_id = ANY ($9) OR revision_number = ANY ($13)"                     \
+    "  OR " RUN_HAS_TESTS("$10", "$11", "$12") ") THEN true END ORDER BY number DESC LIMIT $8"
 
 struct named {
     struct integers machines;
     struct integers metrics; /* all of the suite's */
     struct test_filter tests;
+    struct integers revisions; /* by their tags */
 };
 
 static bool find_named(struct db *db, const struct suite *suite, const char *text,
@@ -118,8 +119,8 @@ static bool find_named(struct db *db, const struct suite *suite, const char *tex
 
     const struct integers tests = row_integers(arena, rows, 0, 2);
     *named = (struct named){row_integers(arena, rows, 0, 0), row_integers(arena, rows, 0, 1),
-                            test_filter_of(arena, &tests)};
-    return true;
+                            .tests = test_filter_of(arena, &tests)};
+    return revisions_search_tags(db, suite, text, &named->revisions, err);
 }
 
 bool runs_list(struct db *db, const struct suite *suite, const struct run_filter *filter,
@@ -141,7 +142,8 @@ bool runs_list(struct db *db, const struct suite *suite, const struct run_filter
                SQL_TEXT(filter->branch), SQL_TEXT(filter->test), SQL_TEXT(filter->search),
                SQL_INTEGER(filter->limit ? (int64_t)filter->limit : SQL_NULL_INTEGER),
                SQL_INTEGERS(&named.machines), SQL_INTEGERS(&named.metrics),
-               SQL_INTEGERS(&named.tests.tiles), SQL_INTEGERS(&named.tests.masks)),
+               SQL_INTEGERS(&named.tests.tiles), SQL_INTEGERS(&named.tests.masks),
+               SQL_INTEGERS(&named.revisions)),
         err);
 
     for (size_t i = 0; rows && i < rows_count(rows); i++)

@@ -1016,6 +1016,8 @@ paths:
                     force: {type: boolean, description: 'Take the tip in any case, if its commit is stored or in this request.'}
                     branch: {type: [string, 'null']}
                     tip: {type: string}
+                    repository: {type: [string, 'null'], description: 'Whose tip it is, as `owner/name`. The tip of a repository other than the one that the suite follows may be ignored.'}
+                    fork: {type: boolean, description: 'What a CI job knows: false if it builds this tip for the project itself, true if its repository is a fork.'}
                 ask: {type: array, items: {type: string}, description: Commits that the sender could send.}
       responses:
         '200':
@@ -1034,6 +1036,7 @@ paths:
                     properties:
                       branch: {type: [string, 'null'], description: Null means `main` or `master`.}
                       tip: {type: string}
+                      repository: {type: string, description: 'The one that the suite follows, if a sender has named it.'}
         default: {$ref: '#/components/responses/Problem'}
 
   /api/v1/suites/{suite}/branches:

@@ -48,17 +48,13 @@ static bool read_commit(struct arena *arena, const json_t *json, struct commit *
            patch_optional_text(json, "subject", &commit->subject, err);
 }
 
-static bool read_upload(struct request *request, struct graph_upload *upload, struct error *err)
+static bool read_main(const json_t *head, struct graph_upload *upload, struct error *err)
 {
-    static const char *const keys[] = {"commits", "main", "ask", NULL};
-    const json_t *body =
-        request_begin_parsing(request, err) ? patch_read(request, keys, err) : NULL;
-    const json_t *commits = json_object_get(body, "commits");
-    const json_t *head = json_object_get(body, "main");
     const json_t *force = json_object_get(head, "force");
+    const json_t *fork = json_object_get(head, "fork");
 
-    if (!body || !read_ids(request->arena, body, "ask", &upload->asked, err) ||
-        !patch_optional_text(head, "branch", &upload->branch, err) ||
+    if (!patch_optional_text(head, "branch", &upload->branch, err) ||
+        !patch_optional_text(head, "repository", &upload->repository, err) ||
         !patch_text(head, "tip", &upload->tip, err))
         return false;
     if (head && !json_is_null(head) && !upload->tip)
@@ -66,7 +62,24 @@ static bool read_upload(struct request *request, struct graph_upload *upload, st
                          "\"main\" must be an object with \"branch\" and \"tip\"");
     if (force && !json_is_boolean(force))
         return error_set(err, ERROR_MALFORMED, 0, "\"force\" must be true or false");
+    if (fork && !json_is_boolean(fork))
+        return error_set(err, ERROR_MALFORMED, 0, "\"fork\" must be true or false");
     upload->is_forced = json_is_true(force);
+    if (fork)
+        upload->role = json_is_true(fork) ? REPOSITORY_FORK : REPOSITORY_PROJECT;
+    return true;
+}
+
+static bool read_upload(struct request *request, struct graph_upload *upload, struct error *err)
+{
+    static const char *const keys[] = {"commits", "main", "ask", NULL};
+    const json_t *body =
+        request_begin_parsing(request, err) ? patch_read(request, keys, err) : NULL;
+    const json_t *commits = json_object_get(body, "commits");
+
+    if (!body || !read_ids(request->arena, body, "ask", &upload->asked, err) ||
+        !read_main(json_object_get(body, "main"), upload, err))
+        return false;
     if (commits && !json_is_array(commits))
         return error_set(err, ERROR_MALFORMED, 0, "\"commits\" must be a list");
     for (size_t i = 0; i < json_array_size(commits); i++)
@@ -102,6 +115,8 @@ bool api_add_commits(struct request *request, struct reply *reply, struct error 
         json_begin_object(json, "main");
         json_put_string(json, "branch", receipt.suite.default_branch);
         json_put_string(json, "tip", receipt.suite.main_tip);
+        if (receipt.suite.repository)
+            json_put_string(json, "repository", receipt.suite.repository);
         json_end_object(json);
     } else {
         json_put_null(json, "main");

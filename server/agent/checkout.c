@@ -11,6 +11,8 @@ static const char *branch_of_job(struct arena *arena, const struct default_branc
 {
     const struct ci_job *job = &main->job;
 
+    if (job->is_request && !job->branch)
+        return "pull-request";
     if (job->is_request &&
         (default_branch_may_be(main, job->branch) || slice_is(slice_of(job->target), job->branch)))
         return arena_printf(arena, "pull-request/%s", job->branch);

@@ -126,6 +126,31 @@ static const struct ci_system ci_systems[] = {
      .target = "CHANGE_TARGET"},
 };
 
+/* Conditions that show a pull request even where its branch is not told, or not as above. */
+static const char *const request_signs[] = {
+    "GITHUB_EVENT_NAME=pull_request*",
+    "CI_PIPELINE_SOURCE=merge_request_event",
+    "CI_PIPELINE_SOURCE=external_pull_request_event",
+    "CI_MERGE_REQUEST_IID",
+    "CI_PIPELINE_EVENT=pull_request*",
+    "DRONE_BUILD_EVENT=pull_request",
+    "BUILDKITE_PULL_REQUEST_REPO",
+    "BUILD_REASON=PullRequest",
+    "CIRCLE_PR_NUMBER",
+    "TRAVIS_EVENT_TYPE=pull_request",
+    "BITBUCKET_PR_ID",
+    "CODEBUILD_SOURCE_VERSION=pr/*",
+    "APPVEYOR_PULL_REQUEST_NUMBER",
+    "SEMAPHORE_GIT_PR_NUMBER",
+    "BITRISE_PULL_REQUEST",
+    "JOB_TYPE=presubmit", /* Prow */
+    "CHANGE_TARGET",      /* Jenkins, and below its plugins */
+    "ghprbPullId",
+    "gitlabMergeRequestState=opened",
+    "GERRIT_EVENT_TYPE=patchset-created",
+    "GERRIT_EVENT_TYPE=comment-added",
+};
+
 const char *ci_variable(const char *name)
 {
     const char *value = name ? getenv(name) : NULL;
@@ -169,23 +194,45 @@ static const char *branch_in(const char *variable)
     return name.data;
 }
 
-static const char *default_branch_of(struct arena *arena, const struct ci_system *ci)
+static const json_t *read_event(struct arena *arena, const struct ci_system *ci)
 {
     json_t *event = ci_variable(ci->event) ? json_load_file(ci_variable(ci->event), 0, NULL) : NULL;
 
-    if (!event)
-        return branch_in(ci->default_branch);
-    return json_member_string(json_object_get(json_adopt(arena, event), "repository"),
-                              "default_branch");
+    return event ? json_adopt(arena, event) : NULL;
+}
+
+/* The job of a comment on a pull request, or one that follows a request's job, runs under the
+ * default branch's name and commit, whatever it checks out. */
+static bool is_about_request(const json_t *event)
+{
+    return json_is_object(json_object_get(event, "pull_request")) ||
+           json_is_object(json_object_get(json_object_get(event, "issue"), "pull_request")) ||
+           slice_starts_with(
+               slice_of(json_member_string(json_object_get(event, "workflow_run"), "event")),
+               "pull_request");
+}
+
+static bool has_request_sign(void)
+{
+    for (size_t i = 0; i < COUNT_OF(request_signs); i++)
+        if (ci_holds(request_signs[i]))
+            return true;
+    return false;
 }
 
 struct ci_job ci_job_current(struct arena *arena)
 {
     const struct ci_system ci = ci_current();
     const struct slice reference = slice_of(ci_variable(ci.branch));
-    struct ci_job job = {.commit = ci_variable(ci.commit),
-                         .time = ci_variable(ci.time),
-                         .default_branch = default_branch_of(arena, &ci)};
+    const json_t *event = read_event(arena, &ci);
+    const json_t *repository = json_object_get(event, "repository");
+    struct ci_job job = {
+        .commit = ci_variable(ci.commit),
+        .time = ci_variable(ci.time),
+        .default_branch =
+            event ? json_member_string(repository, "default_branch") : branch_in(ci.default_branch),
+        .is_in_fork = json_is_true(json_object_get(repository, "fork")),
+    };
 
     if (ci_holds(ci.is_tag))
         return job;
@@ -194,7 +241,8 @@ struct ci_job ci_job_current(struct arena *arena)
         job.branch = branch_in(ci.source);
         job.target = branch_in(ci.target);
     } else {
-        job.is_request = slice_starts_with(reference, "refs/pull/");
+        job.is_request = slice_starts_with(reference, "refs/pull/") || is_about_request(event) ||
+                         has_request_sign();
         job.branch = branch_in(reference.length > 0 ? ci.branch : ci.other_branch);
     }
     return job;

@@ -12,7 +12,7 @@ struct ci_system {
     const char *commit;
     const char *time;
     const char *default_branch;
-    const char *event; /* the path of a JSON file that has repository.default_branch */
+    const char *event; /* the path of a JSON file about the repository and the job's cause */
     const char *branch;
     const char *other_branch; /* where `branch` is not always set */
     const char *source;       /* in a pull request, its branch... */
@@ -42,6 +42,7 @@ struct ci_job {
     const char *target; /* of a pull request */
     const char *default_branch;
     bool is_request;
+    bool is_in_fork; /* the CI says that the job's repository is a fork */
 };
 
 /* All zero outside a CI. */

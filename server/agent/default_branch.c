@@ -101,6 +101,15 @@ const char *default_branch_upstream(struct arena *arena, const struct default_br
     return git_is_ancestor(arena, branch->tip, tip) ? NULL : tip;
 }
 
+bool default_branch_is_built(const struct default_branch *branch)
+{
+    const struct ci_job *job = &branch->job;
+
+    return branch->tip && job->commit && !job->is_request &&
+           slice_is(slice_of(job->branch), branch->name) &&
+           slice_starts_with(slice_of(branch->tip), job->commit);
+}
+
 bool default_branch_has_replaced(struct arena *arena, const struct default_branch *branch,
                                  const char *former)
 {

@@ -32,6 +32,9 @@ bool default_branch_may_be(const struct default_branch *branch, const char *name
  * that with commits of its own; otherwise NULL. */
 const char *default_branch_upstream(struct arena *arena, const struct default_branch *branch);
 
+/* Whether this is a CI job of the default branch, and the tip is the commit that it builds. */
+bool default_branch_is_built(const struct default_branch *branch);
+
 /* Whether this clone saw the branch go from the commit `former` to a history unrelated to it. */
 bool default_branch_has_replaced(struct arena *arena, const struct default_branch *branch,
                                  const char *former);

@@ -1,5 +1,6 @@
 #include "agent/git.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -58,6 +59,45 @@ bool git_remote_is_checkout(struct arena *arena, const char *remote)
     slice_strip_suffix(&path, "/.git");
     return slice_starts_with(path, "/") &&
            access(arena_printf(arena, "%.*s/.git", SLICE_PRINTF(path)), F_OK) == 0;
+}
+
+/* What follows the host in "scheme://host/path" or "host:path"; empty for a folder. */
+static struct slice path_on_host(struct slice address)
+{
+    struct slice front;
+    struct slice path;
+
+    if (!slice_cut(address, ':', &front, &path) || slice_contains(front, "/") ||
+        slice_is(front, "file") ||
+        (slice_strip_prefix(&path, "//") && !slice_cut(path, '/', NULL, &path)))
+        return SLICE("");
+    slice_cut(path, '?', &path, NULL);
+    return path;
+}
+
+const char *git_remote_repository(struct arena *arena, const char *remote)
+{
+    const char *address =
+        remote ? GIT(arena, "config", "--get", arena_printf(arena, "remote.%s.url", remote)) : NULL;
+    struct slice path = path_on_host(slice_of(address));
+    struct slice owner = SLICE("");
+    struct slice name = SLICE("");
+
+    for (struct slice part; slice_next(&path, '/', &part);) {
+        if (part.length == 0 || slice_is(part, "_git")) /* Azure Repos has that only in HTTPS */
+            continue;
+        owner = name;
+        name = part;
+    }
+    slice_strip_suffix(&name, ".git");
+    if (name.length == 0 || slice_contains(owner, "@")) /* a password with a slash in it */
+        return NULL;
+
+    char *repository = arena_printf(arena, "%.*s%s%.*s", SLICE_PRINTF(owner),
+                                    owner.length ? "/" : "", SLICE_PRINTF(name));
+    for (char *c = repository; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return repository;
 }
 
 const char *git_branch_tip(struct arena *arena, const char *remote, const char *branch)

@@ -28,6 +28,10 @@ const char *git_remote(struct arena *arena);
 /* The branch that the remote's HEAD named when it was last asked, or NULL. */
 const char *git_remote_head(struct arena *arena, const char *remote);
 
+/* The end of the remote's address, as "owner/name" in lower case, which is the same over SSH and
+ * HTTPS and holds no credentials. NULL for a folder, or if `remote` is. */
+const char *git_remote_repository(struct arena *arena, const char *remote);
+
 /* Whether the remote is a folder with a working tree, whose HEAD is whatever was checked out. */
 bool git_remote_is_checkout(struct arena *arena, const char *remote);
 

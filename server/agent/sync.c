@@ -3,6 +3,7 @@
  * whole walk in memory, and relies on the commits' clocks to end it. */
 #include "agent/sync.h"
 
+#include "agent/git.h"
 #include "agent/git_commits.h"
 #include "base/json_reader.h"
 #include "base/json_writer.h"
@@ -19,8 +20,10 @@ enum { SHA1_DIGITS = 40, SHA256_DIGITS = 64, LONGEST_TEXT = 1000 };
 struct session {
     struct arena *arena;
     struct sync *sync;
-    bool has_claimed;   /* the server has been told of the default branch's present tip */
-    struct buffer gaps; /* of the last reply, one on each line */
+    bool has_claimed;       /* the server has been told of the default branch's present tip */
+    struct buffer gaps;     /* of the last reply, one on each line */
+    const char *repository; /* of this clone, or NULL */
+    const char *followed;   /* the repository that the suite follows, or NULL */
 };
 
 /* The search for the commits that the server lacks. */
@@ -84,6 +87,21 @@ static bool may_claim(const struct default_branch *branch)
     return branch->tip && !branch->job.is_request;
 }
 
+static void put_claim(struct json_writer *json, const struct session *session)
+{
+    const struct default_branch *branch = &session->sync->default_branch;
+
+    json_begin_object(json, "main");
+    json_put_string(json, "branch", branch->name);
+    json_put_string(json, "tip", branch->tip);
+    json_put_string(json, "repository", session->repository);
+    if (branch->job.is_in_fork || default_branch_is_built(branch))
+        json_put_bool(json, "fork", branch->job.is_in_fork);
+    if (session->sync->is_forced)
+        json_put_bool(json, "force", true);
+    json_end_object(json);
+}
+
 static const char *copy_member(struct arena *arena, const json_t *object, const char *key)
 {
     const char *text = json_member_string(object, key);
@@ -103,6 +121,7 @@ static bool read_reply(struct session *session, const json_t *reply, struct erro
     sync->added += (size_t)json_integer_value(json_object_get(reply, "added"));
     sync->main_branch = copy_member(session->arena, json_object_get(reply, "main"), "branch");
     sync->main_tip = copy_member(session->arena, json_object_get(reply, "main"), "tip");
+    session->followed = copy_member(session->arena, json_object_get(reply, "main"), "repository");
     sync->has_gaps = json_array_size(gaps) > 0;
     session->gaps.length = 0;
     for (size_t i = 0; i < json_array_size(gaps); i++) {
@@ -129,12 +148,7 @@ static const json_t *post(struct session *session, struct arena *arena,
     if (ask)
         put_ids(&json, "ask", ask);
     if (may_claim(branch) && (commits || !session->has_claimed)) {
-        json_begin_object(&json, "main");
-        json_put_string(&json, "branch", branch->name);
-        json_put_string(&json, "tip", branch->tip);
-        if (session->sync->is_forced)
-            json_put_bool(&json, "force", true);
-        json_end_object(&json);
+        put_claim(&json, session);
         session->has_claimed = true;
     }
     json_end_object(&json);
@@ -433,12 +447,33 @@ static bool confirm_replacement(struct session *session, struct error *err)
     return post(session, session->arena, NULL, NULL, err) != NULL;
 }
 
+/* A project that has moved must hear why its runs are off the main line. */
+static void warn_of_other_repository(const struct session *session)
+{
+    const struct sync *sync = session->sync;
+    struct arena *arena = session->arena;
+
+    if (sync->added > 0 && may_claim(&sync->default_branch) && session->repository &&
+        session->followed && strcmp(session->repository, session->followed) != 0 &&
+        !git_is_ancestor(arena, sync->default_branch.tip, git_resolve(arena, sync->main_tip)))
+        terminal_note(
+            "warning: the suite follows the repository \"%s\", so this clone of \"%s\" did "
+            "not move its main line; if the project has moved, run \"perfledger sync --force\"",
+            session->followed, session->repository);
+}
+
 bool sync_run(struct arena *arena, struct sync *sync, struct error *err)
 {
-    struct session session = {.arena = arena, .sync = sync, .gaps = buffer_in(arena)};
+    struct session session = {.arena = arena,
+                              .sync = sync,
+                              .gaps = buffer_in(arena),
+                              .repository =
+                                  git_remote_repository(arena, sync->default_branch.remote)};
 
-    return leave_out_fork(&session, err) && send_heads(&session, &sync->heads, err) &&
-           fill_gaps(&session, err) && follow_suite(&session, err) &&
-           confirm_replacement(&session, err) &&
-           (!sync->dirty || send_dirty(&session, sync->dirty, err));
+    if (!leave_out_fork(&session, err) || !send_heads(&session, &sync->heads, err) ||
+        !fill_gaps(&session, err) || !follow_suite(&session, err) ||
+        !confirm_replacement(&session, err))
+        return false;
+    warn_of_other_repository(&session);
+    return !sync->dirty || send_dirty(&session, sync->dirty, err);
 }

@@ -13,7 +13,7 @@ enum { LONGEST_NAME = 100 };
     "SELECT id, name, revision_order, default_branch, commit_url, strict, order_fields,"           \
     " lnt_fields, catalog_version, last_run, created_at, examine_all_runs, has_commits,"           \
     " has_measured_commits, main_tip, awaited_tip, awaited_branch, former_branches,"               \
-    " source_url, last_revision FROM suites"
+    " source_url, last_revision, repository, is_sure_of_repository FROM suites"
 #define FIND_SUITE SELECT_SUITES " WHERE name = $1"
 #define LOCK_SUITE FIND_SUITE " FOR NO KEY UPDATE"
 
@@ -40,6 +40,8 @@ static struct suite read_suite(struct arena *arena, const struct rows *rows, siz
         .former_branches = row_texts(arena, rows, row, 17),
         .source_url = row_text(rows, row, 18),
         .last_revision = row_integer(rows, row, 19),
+        .repository = row_text(rows, row, 20),
+        .is_sure_of_repository = row_bool(rows, row, 21),
     };
 }
 

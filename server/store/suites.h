@@ -37,6 +37,8 @@ struct suite {
     const char *awaited_tip;   /* named before its commit came, or NULL */
     const char *awaited_branch;
     struct strings former_branches; /* names that the default branch had, and that still mean it */
+    const char *repository;         /* that the main line follows, as "owner/name"; or NULL */
+    bool is_sure_of_repository;     /* its own CI has named it, or a forced sync */
 };
 
 struct suites {

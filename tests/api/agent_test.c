@@ -211,6 +211,10 @@ static void ci_variables_keep_pull_requests_off_the_main_line(void **state)
         {"JENKINS_URL=x GIT_COMMIT=c13 BRANCH_NAME=fix", "fix"},
         {"CI_COMMIT_SHA=c14 CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=trunk CI_DEFAULT_BRANCH=trunk",
          "pull-request/trunk"},
+        {"CI_COMMIT_SHA=c15 CI_COMMIT_BRANCH=main CI_PIPELINE_SOURCE=external_pull_request_event",
+         "pull-request/main"},
+        {"GIT_COMMIT=c16 GIT_BRANCH=origin/main ghprbPullId=7", "pull-request/main"},
+        {"GIT_COMMIT=c17 GERRIT_EVENT_TYPE=patchset-created", "pull-request"},
     };
     const struct job job = job_new(*state, "ci");
 

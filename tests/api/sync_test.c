@@ -450,6 +450,48 @@ static void a_fork_does_not_move_a_main_line_that_follows_upstream(void **state)
     assert_string_equal(main_line(job), "a b x y");
 }
 
+static void the_job_of_a_comment_on_a_pull_request_moves_nothing(void **state)
+{
+    const struct job job = job_new(*state, "commented");
+
+    in_app(job, 0,
+           "add a; measure 10; export GITHUB_SHA=$(git rev-parse a) GITHUB_REF=refs/heads/main"
+           "  GITHUB_EVENT_PATH=~/event; add x; clone fork --depth 1;"
+           "echo '{\"issue\": {\"pull_request\": {}}}' >~/event; measure 20;"
+           "echo '{\"workflow_run\": {\"event\": \"pull_request\"}}' >~/event; perfledger sync");
+    assert_string_equal(main_line(job), "a");
+    assert_string_equal(branch_of_run(job, 2), "pull-request/main");
+}
+
+/* `from ADDRESS` makes the checkout a fresh clone of that address, and `ci` its job. */
+#define HOSTED                                                                                     \
+    "from() { git config remote.origin.url $1; git update-ref refs/remotes/origin/main HEAD; };"   \
+    "ci() { GITHUB_SHA=$(git rev-parse HEAD) GITHUB_REF=refs/heads/main "                          \
+    "GITHUB_EVENT_PATH=~/event \"$PERFLEDGER_TEST_PROGRAM\" sync; };"
+
+static void a_suite_follows_the_repository_that_its_ci_builds(void **state)
+{
+    const struct job job = job_new(*state, "followed");
+
+    in_app(job, 0, HOSTED "add a; from https://ci:secret@example.org/Team/app.git; ci");
+    assert_contains(in_app(job, 0, HOSTED "add b; from git@example.org:ada/app; perfledger sync"),
+                    "follows the repository \"team/app\"");
+    in_app(job, 0, HOSTED "echo '{\"repository\": {\"fork\": true}}' >~/event; ci; rm ~/event");
+    assert_string_equal(main_line(job), "a");
+
+    /* The same repository by another protocol, and then under a new name. */
+    in_app(job, 0, HOSTED "from ssh://git@example.org:22/team/app/; perfledger sync");
+    assert_string_equal(main_line(job), "a b");
+    in_app(job, 0, HOSTED "add c; from git@example.org:team/new; ci");
+    assert_string_equal(main_line(job), "a b c");
+
+    in_app(job, 0,
+           HOSTED
+           "git checkout -q --orphan lib; add x y; clone lib --depth 1; git checkout -qb main;"
+           "git remote set-head origin -d; from git@example.org:team/lib; ci");
+    assert_string_equal(main_line(job), "a b c");
+}
+
 static void a_series_does_not_change_while_its_artifact_stays_the_same(void **state)
 {
     const struct job job = job_new(*state, "artifacts");
@@ -510,6 +552,8 @@ int main(void)
         ARENA_TEST(a_name_from_git_finds_runs_under_short_hashes),
         ARENA_TEST(an_unrelated_repository_moves_the_main_line_only_by_force),
         ARENA_TEST(a_fork_does_not_move_a_main_line_that_follows_upstream),
+        ARENA_TEST(the_job_of_a_comment_on_a_pull_request_moves_nothing),
+        ARENA_TEST(a_suite_follows_the_repository_that_its_ci_builds),
         ARENA_TEST(a_series_does_not_change_while_its_artifact_stays_the_same),
         ARENA_TEST(a_version_sends_no_commits),
     };

@@ -4,8 +4,10 @@
 
 /* Scripts see none of the variables of the CI system that runs these tests. */
 #define PRELUDE                                                                                    \
-    "unset $(env | grep -oE '^(GITHUB|CI|BUILD|BUILDKITE|CIRCLE|GIT|CHANGE|SYSTEM)_[A-Z0-9_]+');"  \
+    "unset $(env | grep -oE "                                                                      \
+    "'^(GITHUB|CI|BUILD|BUILDKITE|CIRCLE|DRONE|TRAVIS|BITBUCKET|GIT|CHANGE|SYSTEM)_[A-Z0-9_]+');"  \
     "unset RUNNER_ENVIRONMENT KUBERNETES_SERVICE_HOST GITLAB_CI BUILDKITE TF_BUILD JENKINS_URL;"   \
+    "unset JOB_TYPE ghprbPullId gitlabMergeRequestState GERRIT_EVENT_TYPE;"                        \
     "export HOME=\"$PWD\" TMPDIR=\"$PWD\" GIT_CEILING_DIRECTORIES=\"${PWD%/*}\" LC_ALL=C;"         \
     "perfledger() { \"$PERFLEDGER_TEST_PROGRAM\" \"$@\"; };"                                       \
     "commit() { GIT_COMMITTER_DATE=2026-01-02T03:04:05Z git -c user.name=t -c user.email=t@t"      \

@@ -219,6 +219,8 @@ bool graph_add(struct db *db, const char *name, struct graph_upload *upload,
     if ((upload->tip && !check_id(arena, upload->tip, err)) ||
         (upload->branch &&
          !name_check(arena, "default branch", upload->branch, LONGEST_BRANCH, err)) ||
+        (upload->repository &&
+         !name_check(arena, "repository", upload->repository, LONGEST_BRANCH, err)) ||
         !suite_lock_shared(db, name, err) || !suite_ensure(db, name, suite, NULL, err))
         return false;
     db_allow_long_statements(db); /* a first tip lays the whole main line */
@@ -229,12 +231,8 @@ bool graph_add(struct db *db, const char *name, struct graph_upload *upload,
         (!rank_and_insert(&growth, &fresh, &stored, err) || !raise_children(&growth, &fresh, err)))
         return false;
     receipt->added = fresh.commits.count;
-    if (upload->tip) {
-        suite->awaited_tip = upload->tip;
-        suite->awaited_branch = upload->branch;
-        growth.is_forced = upload->is_forced;
-    }
-    if (!main_line_update(&growth, err) || !suite_update_graph(db, suite, err))
+    if ((upload->tip && !repository_take_tip(&growth, upload, err)) ||
+        !main_line_update(&growth, err) || !suite_update_graph(db, suite, err))
         return false;
     growth.changes_all |= growth.changed.count > FEW_COMMITS;
     if ((growth.changes_all || growth.changed.count > 0) &&

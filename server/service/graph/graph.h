@@ -4,12 +4,17 @@
 #include "store/commits.h"
 #include "store/regressions.h"
 
+/* What the sender knows of its repository. */
+enum repository_role { REPOSITORY_UNKNOWN, REPOSITORY_PROJECT, REPOSITORY_FORK };
+
 struct graph_upload {
     struct commits commits; /* in any order; they may be stored already */
     const char *branch;     /* the default branch, or NULL */
     const char *tip;        /* its newest commit as the sender sees it, or NULL */
     bool is_forced;         /* the tip holds whatever the main line is now */
-    struct strings asked;   /* ids that the sender would like to know about */
+    const char *repository; /* whose tip it is, as "owner/name"; or NULL */
+    enum repository_role role;
+    struct strings asked; /* ids that the sender would like to know about */
 };
 
 struct graph_receipt {

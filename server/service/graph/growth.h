@@ -21,5 +21,9 @@ struct growth {
 bool ranks_raise(struct growth *growth, int64_t least, int64_t most, const char *lifted,
                  struct error *err);
 
+/* repository.c: makes the suite await the upload's tip, unless that is another repository's. */
+bool repository_take_tip(struct growth *growth, const struct graph_upload *upload,
+                         struct error *err);
+
 /* main_line.c: follows the joined edges, and then the tip that the suite awaits. */
 bool main_line_update(struct growth *growth, struct error *err);

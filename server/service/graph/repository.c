@@ -53,8 +53,10 @@ static bool take_other_tip(struct growth *growth, const struct graph_upload *upl
         return true;
     if (!is_related && !joins_main_line(growth, upload->tip, &is_related, err))
         return false;
-    if (is_related)
-        (is_project || !is_namesake ? follow_repository : await_tip)(growth, upload);
+    if (is_related && (is_project || !is_namesake))
+        follow_repository(growth, upload);
+    else if (is_related)
+        await_tip(growth, upload);
     return true;
 }
 

@@ -146,6 +146,58 @@ static void gaining_debug_information_changes_nothing(void **state)
                      6);
 }
 
+/* Enough stacks for a flat copy, beside which `load` is too light to be a top function. */
+static const char *large_massif_file(struct arena *arena, bool has_lines)
+{
+    enum { FUNCTIONS = 130, BYTES = 1000, LIGHT = 9 };
+    const int total = FUNCTIONS * FUNCTIONS * BYTES + LIGHT;
+    const char *place = has_lines ? "a.c:1" : "in /opt/app";
+    struct buffer file = buffer_in(arena);
+
+    buffer_printf(&file,
+                  "desc: (none)\ncmd: ./app\ntime_unit: i\n#-----------\nsnapshot=0\n#-----------\n"
+                  "time=1\nmem_heap_B=%d\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=peak\n"
+                  "n%d: %d (heap allocation functions) malloc/new/new[], --alloc-fns, etc.\n",
+                  total, FUNCTIONS + 2, total);
+    for (int site = 0; site < FUNCTIONS; site++) {
+        buffer_printf(&file, " n%d: %d 0x2%03X: site%d (%s)\n", FUNCTIONS, FUNCTIONS * BYTES, site,
+                      site, place);
+        for (int caller = 0; caller < FUNCTIONS; caller++)
+            buffer_printf(&file, "  n0: %d 0x3%03X: caller%d (%s)\n", BYTES, caller, caller, place);
+    }
+    buffer_add_string(&file, has_lines
+                                 ? " n1: 6 0x1100: grow (a.c:4)\n  n0: 6 0x1100: load (a.c:9)\n"
+                                   " n0: 3 0x1200: load (a.c:12)\n"
+                                 : " n0: 6 0x1100: load (in /opt/app)\n"
+                                   " n0: 3 0x1200: load (in /opt/app)\n");
+    return buffer_string(&file);
+}
+
+static const char *weights(const struct feed *feed, const char *query, const char *kind)
+{
+    return column_at(feed->arena, expect(200, ask(feed, "profile/series", query)), "points", kind);
+}
+
+static void a_series_unpacks_stacks_only_to_fold_inlined_frames(void **state)
+{
+    const struct feed feed = {*state, .suite = "flat"};
+
+    upload(&feed, 1, large_massif_file(*state, false));
+    upload(&feed, 2, large_massif_file(*state, true));
+    await_jobs(*state, "'detect'");
+    assert_string_equal(weights(&feed, "function=load", "self"), "9 9");
+    assert_string_equal(weights(&feed, "function=grow", "self"), "6");
+
+    /* This spoils the stacks, which stand after the flat copy. */
+    test_server_sql(*state, current_server,
+                    "UPDATE details SET data = substr(data, 1, length(data) - 8)"
+                    " WHERE kind = 'profile' AND machine_id = (SELECT max(id) FROM machines)");
+    assert_string_equal(weights(&feed, "function=caller7", "total"), "130000 130000");
+    assert_string_equal(weights(&feed, "function=load&from=2", "self"), "3");
+    assert_string_equal(weights(&feed, "function=load&from=2", "total"), "9");
+    expect(500, ask(&feed, "profile/series", "function=load"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +205,7 @@ int main(void)
         ARENA_TEST(a_suspect_has_its_line_and_a_link),
         ARENA_TEST(a_finding_of_a_function_has_its_line),
         ARENA_TEST(gaining_debug_information_changes_nothing),
+        ARENA_TEST(a_series_unpacks_stacks_only_to_fold_inlined_frames),
     };
 
     return cmocka_run_group_tests(tests, server_setup, server_teardown);

@@ -19,6 +19,8 @@ struct reading {
     struct weights named, plain; /* with and without inlined frames */
     const char *module;          /* NULL if the function is not there */
     struct debug_coverage coverage;
+    bool has_namesakes;  /* in other modules */
+    bool meets_inlining; /* it is inlined, or holds inlined code */
     double self, total, profile_total;
 };
 
@@ -114,21 +116,37 @@ static struct name_map copy_names(struct arena *arena, const struct name_map *na
     return copy;
 }
 
-/* The profile's arena is used for scratch. */
-static void take_reading(struct arena *arena, const struct profile *profile, const char *name,
-                         struct reading *reading)
+static bool meets_inlining(const struct profile *profile, uint32_t function)
 {
-    const struct profile *plain = profile_without_inlined(profile->arena, profile);
+    const struct profile_node *nodes = profile->nodes.items;
+
+    for (uint32_t i = PROFILE_ROOT + 1; i < profile->nodes.count; i++)
+        if (annotation_is_inlined(&profile->annotation, i) &&
+            (nodes[i].function == function ||
+             (nodes[i].parent != PROFILE_ROOT && nodes[nodes[i].parent].function == function)))
+            return true;
+    return false;
+}
+
+/* All that a flat copy can tell. The profile's arena is used for scratch. */
+static void take_flat(struct arena *arena, const struct profile *profile, const char *name,
+                      struct reading *reading)
+{
     const struct debug_coverage coverage = debug_coverage_of(profile->arena, profile);
 
-    reading->named = weigh(profile, name);
-    reading->plain = plain == profile ? reading->named : weigh(plain, name);
+    reading->named = reading->plain = weigh(profile, name);
     reading->profile_total = profile->total;
     reading->coverage = (struct debug_coverage){copy_names(arena, &coverage.described),
                                                 copy_names(arena, &coverage.others)};
-    for (size_t i = 0; i < profile->functions.count && !reading->module; i++)
-        if (strcmp(profile->functions.items[i].name, name) == 0)
+    for (uint32_t i = 0; i < profile->functions.count && !reading->has_namesakes; i++) {
+        if (strcmp(profile->functions.items[i].name, name) != 0)
+            continue;
+        reading->has_namesakes = reading->module != NULL;
+        if (!reading->has_namesakes) {
             reading->module = arena_copy(arena, profile->functions.items[i].module);
+            reading->meets_inlining = meets_inlining(profile, i);
+        }
+    }
 }
 
 static void take_listed(struct arena *arena, const struct listed_function *listed,
@@ -168,21 +186,35 @@ static bool lacks_debug_information(const struct reading *reading, const char *m
     return debug_coverage_lacks(&reading->coverage, reading->module ? reading->module : module);
 }
 
+/* The module of the function where it was last seen. */
+static const char *latest_module(const struct readings *readings)
+{
+    for (size_t i = readings->count; i-- > 0;)
+        if (readings->items[i].module)
+            return readings->items[i].module;
+    return "";
+}
+
+static bool some_lack_debug_information(const struct readings *readings)
+{
+    const char *module = latest_module(readings);
+
+    for (size_t i = 0; i < readings->count; i++)
+        if (lacks_debug_information(&readings->items[i], module))
+            return true;
+    return false;
+}
+
 /* Gives each reading the weights that compare with the others', and drops those that have none. */
 static void make_comparable(struct readings *readings)
 {
-    const char *module = "";
+    const char *module = latest_module(readings);
+    const bool is_mixed = some_lack_debug_information(readings);
     bool is_inlined = false;
-    bool is_mixed = false;
     size_t kept = 0;
 
     for (size_t i = 0; i < readings->count; i++)
-        module = readings->items[i].module ? readings->items[i].module : module;
-    for (size_t i = 0; i < readings->count; i++) {
-        const struct reading *reading = &readings->items[i];
-        is_mixed |= lacks_debug_information(reading, module);
-        is_inlined |= reading->named.is_found && !reading->plain.is_found;
-    }
+        is_inlined |= readings->items[i].named.is_found && !readings->items[i].plain.is_found;
     for (size_t i = 0; i < readings->count; i++) {
         struct reading reading = readings->items[i];
         const bool takes_plain = is_mixed && reading.plain.is_found;
@@ -207,6 +239,47 @@ static bool convert(struct reading *reading, const char *unit, struct error *err
                      reading->place->revision, from, unit);
 }
 
+static bool take_from_flat_copies(struct db *db, struct arena *scratch,
+                                  const struct function_series *series, struct readings *readings,
+                                  struct error *err)
+{
+    for (size_t i = 0; i < readings->count; i++, arena_clear(scratch)) {
+        struct reading *reading = &readings->items[i];
+        if (reading->named.is_found)
+            continue;
+
+        const struct profile *profile =
+            detail_read_flat_profile(db, scratch, series->machine->id, reading->profile, err);
+        if (!profile)
+            return false;
+        take_flat(db_arena(db), profile, series->function, reading);
+    }
+    return true;
+}
+
+/* A flat copy cannot fold inlined frames, and adds up the stated totals of namesakes. */
+static bool take_from_stacks(struct db *db, struct arena *scratch,
+                             const struct function_series *series, struct readings *readings,
+                             struct error *err)
+{
+    const bool is_mixed = some_lack_debug_information(readings);
+
+    for (size_t i = 0; i < readings->count; i++, arena_clear(scratch)) {
+        struct reading *reading = &readings->items[i];
+        if (!reading->has_namesakes && !(is_mixed && reading->meets_inlining))
+            continue;
+
+        const struct profile *profile =
+            detail_read_profile(db, scratch, series->machine->id, reading->profile, err);
+        if (!profile)
+            return false;
+        reading->named = reading->plain = weigh(profile, series->function);
+        if (is_mixed)
+            reading->plain = weigh(profile_without_inlined(scratch, profile), series->function);
+    }
+    return true;
+}
+
 static bool take_readings(struct db *db, const struct suite *suite,
                           const struct function_series *series, struct readings *readings,
                           struct error *err)
@@ -214,20 +287,12 @@ static bool take_readings(struct db *db, const struct suite *suite,
     struct arena *scratch = arena_child(db_arena(db));
     bool is_found = false;
 
-    for (size_t i = 0; i < readings->count; i++) {
-        struct reading *reading = &readings->items[i];
-        is_found |= reading->named.is_found;
-        if (reading->named.is_found)
-            continue;
-
-        const struct profile *profile =
-            detail_read_profile(db, scratch, series->machine->id, reading->profile, err);
-        if (!profile)
-            return false;
-        take_reading(db_arena(db), profile, series->function, reading);
-        is_found |= reading->named.is_found;
-        arena_clear(scratch);
-    }
+    if (!take_from_top_functions(db, series, readings, err) ||
+        !take_from_flat_copies(db, scratch, series, readings, err) ||
+        !take_from_stacks(db, scratch, series, readings, err))
+        return false;
+    for (size_t i = 0; i < readings->count; i++)
+        is_found |= readings->items[i].named.is_found;
     make_comparable(readings);
     for (size_t i = 0; i < readings->count; i++)
         if (!convert(&readings->items[i], series->unit, err))
@@ -277,7 +342,6 @@ bool profiles_read_series(struct db *db, const struct suite *suite,
     series->event = choice.event;
     series->unit = readings.count ? readings.items[readings.count - 1].profile->unit : "";
     if (!limits_allow_rows(limits, readings.count, err) ||
-        !take_from_top_functions(db, series, &readings, err) ||
         !take_readings(db, suite, series, &readings, err))
         return false;
     for (size_t first = 0, end = 0; first < readings.count; first = end) {

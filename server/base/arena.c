@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum {
     ALIGNMENT = 8,
@@ -127,6 +128,28 @@ void arena_free(struct arena *arena)
     free(arena);
 }
 
+static size_t copy_limit;
+
+void arena_set_copy_limit(size_t size)
+{
+    copy_limit = size;
+}
+
+/* realloc() copies while it holds the heap's lock. If its thread has a low priority and loses the
+ * processor then, all others wait for it. */
+static struct block *resize(struct block *block, size_t size)
+{
+    if (!block || block->size >= copy_limit)
+        return realloc(block, sizeof *block + size);
+
+    struct block *copy = malloc(sizeof *copy + size);
+    if (copy) {
+        memcpy(copy, block, sizeof *block + MIN(block->size, size));
+        free(block);
+    }
+    return copy;
+}
+
 /* Makes a block, or resizes `block` if there is one, and links it in. */
 static char *place_block(struct arena *arena, struct block *block, size_t size)
 {
@@ -136,7 +159,7 @@ static char *place_block(struct arena *arena, struct block *block, size_t size)
     set_held(arena->root, arena->root->held + size - (block ? block->size : 0));
     if (size > PTRDIFF_MAX - sizeof *block)
         out_of_memory();
-    struct block *placed = realloc(block, sizeof *placed + size);
+    struct block *placed = resize(block, size);
     if (!placed)
         out_of_memory();
     placed->size = size;

@@ -39,6 +39,10 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__(
 void *arena_grow(struct arena *arena, void *memory, size_t old_size, size_t new_size)
     __attribute__((returns_nonnull));
 
+/* From now on, allocations below this size grow by a copy that holds up no other thread. Name the
+ * size from which realloc() needs no copy, before the first thread starts. */
+void arena_set_copy_limit(size_t size);
+
 /* Ties a foreign resource to the arena's lifetime. */
 void arena_on_free(struct arena *arena, void (*cleanup)(void *), void *resource);
 

@@ -20,6 +20,7 @@ struct spool {
     int file; /* or -1 */
     uint64_t start;
     uint64_t size;
+    uint64_t expected_size;
 };
 
 static const char *spool_directory;
@@ -102,12 +103,18 @@ static bool move_to_file(struct spool *spool, struct error *err)
     return write_all(file, buffer_slice(&spool->written), err);
 }
 
+void spool_expect(struct spool *spool, uint64_t size)
+{
+    spool->expected_size = size;
+}
+
 bool spool_append(struct spool *spool, struct slice bytes, struct error *err)
 {
     const size_t largest =
         arena_pool_is_scarce(spool->written.arena) ? LARGEST_IN_SCARCE_MEMORY : LARGEST_IN_MEMORY;
 
-    if (spool->file < 0 && spool->size + bytes.length <= largest) {
+    if (spool->file < 0 && spool->size + bytes.length <= largest &&
+        spool->expected_size <= largest) {
         buffer_add(&spool->written, bytes);
         spool->memory = buffer_slice(&spool->written).data;
     } else if ((spool->file < 0 && !move_to_file(spool, err)) ||

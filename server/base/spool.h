@@ -27,6 +27,9 @@ struct spool *spool_open(struct arena *arena, const char *path, struct error *er
 /* Fails with ERROR_UNAVAILABLE when the disk is full. */
 bool spool_append(struct spool *spool, struct slice bytes, struct error *err);
 
+/* Says how large the spool will become, so that a large one begins in its file. */
+void spool_expect(struct spool *spool, uint64_t size);
+
 uint64_t spool_size(const struct spool *spool);
 
 /* Copies exactly `size` bytes; a range past the end is ERROR_MALFORMED. */

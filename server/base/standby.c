@@ -1,6 +1,7 @@
 #include "base/standby.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -46,6 +47,9 @@ struct standby *standby_start(struct arena *arena, int niceness)
     }
     arena_on_free(arena, end_standby, standby);
     setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + niceness);
+    /* A nice thread that wakes still takes the processor from others, but a batch thread waits. */
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     return standby;
 }
 

@@ -7,8 +7,9 @@
 
 struct standby;
 
-/* Starts the standby, then adds `niceness` to that of the calling thread for good. NULL, with the
- * priority unchanged, if there is no thread to be had. Freeing the arena ends the standby. */
+/* Starts the standby, then makes the caller a batch thread with `niceness` more, for good. NULL,
+ * with the priority unchanged, if there is no thread to be had. Freeing the arena ends the standby.
+ */
 struct standby *standby_start(struct arena *arena, int niceness);
 
 /* Has the standby do the work, and waits for it; so the work may use all that the caller owns. With

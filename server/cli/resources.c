@@ -1,5 +1,6 @@
 #include "cli/resources.h"
 
+#include "base/arena.h"
 #include "base/log.h"
 #include "http/watchdog.h"
 
@@ -21,8 +22,11 @@ enum {
 void resources_tune_memory(void)
 {
 #ifdef __GLIBC__
+    enum { SMALLEST_MAPPED = 4 * 1024 * 1024 };
+
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, 4 * 1024 * 1024);
+    mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED);
+    arena_set_copy_limit(SMALLEST_MAPPED);
     mallopt(M_TRIM_THRESHOLD, 24 * 1024 * 1024);
 #endif
 }

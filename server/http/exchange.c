@@ -22,7 +22,7 @@ enum {
 };
 
 /* The thread of a request with so large a body gives way to the others. */
-enum { LARGE_BODY = 8 * 1024 * 1024, LARGE_BODY_NICENESS = 5 };
+enum { LARGE_BODY = 8 * 1024 * 1024, LARGE_BODY_NICENESS = 10 };
 
 /* A client that does not wait for "100 Continue" sees only a broken pipe if we answer while it is
  * still sending, so a refused body is read and dropped, up to this multiple of the largest. */
@@ -80,6 +80,12 @@ static uint64_t discard_cap(const struct request *request)
     return cap > SMALLEST_DISCARD_CAP ? cap : SMALLEST_DISCARD_CAP;
 }
 
+static void give_way(struct request *request)
+{
+    if (!request->standby)
+        request->standby = standby_start(request->arena, LARGE_BODY_NICENESS);
+}
+
 bool exchange_take_headers(struct exchange *exchange, const char *method)
 {
     struct request *request = &exchange->request;
@@ -97,6 +103,9 @@ bool exchange_take_headers(struct exchange *exchange, const char *method)
         return false;
     if (is_readable && router_admit(request, err) && check_size(request, length, err)) {
         err->code = ERROR_NONE;
+        spool_expect(request->body, length);
+        if (length > LARGE_BODY)
+            give_way(request);
         return true;
     }
     return !request_header(request, "Expect") && length <= discard_cap(request);
@@ -106,7 +115,7 @@ static void note_large_body(struct exchange *exchange)
 {
     struct request *request = &exchange->request;
 
-    request->standby = standby_start(request->arena, LARGE_BODY_NICENESS);
+    give_way(request); /* a chunked body stated no length */
     if (exchange->refusal.code == ERROR_NONE && request->route->flags & ROUTE_STORES_BODY &&
         !request_has_type(request, "multipart/form-data"))
         exchange->packing = early_packing_start(request->arena, request->body);

@@ -79,6 +79,13 @@ static void arrays_keep_their_items_and_leave_no_large_copies(void **state)
     assert_true(arena_size(*state) < sizeof(int64_t) * COUNT * 5 / 2);
 }
 
+static void arrays_grow_alike_below_and_above_the_copy_limit(void **state)
+{
+    arena_set_copy_limit(64 * 1024);
+    arrays_keep_their_items_and_leave_no_large_copies(state);
+    arena_set_copy_limit(0);
+}
+
 static void maps_number_keys_in_order_of_first_sight(void **state)
 {
     enum { COUNT = 5000 };
@@ -160,6 +167,19 @@ static void a_spool_reads_the_same_after_it_moves_to_a_file(void **state)
     assert_contains(err.message, "No such file");
 }
 
+static void a_spool_that_will_be_large_begins_in_its_file(void **state)
+{
+    struct spool *spool = spool_new(*state);
+    struct slice bytes;
+    struct error err;
+
+    spool_expect(spool, UINT32_MAX);
+    assert_true(spool_append(spool, SLICE("start"), &err));
+    assert_false(spool_in_memory(spool, &bytes));
+    assert_true(spool_load(spool, *state, &bytes, &err));
+    assert_true(slice_is(bytes, "start"));
+}
+
 static void zstd_reads_back_and_notices_damage(void **state)
 {
     const struct slice bytes = noise(*state, 5000);
@@ -204,6 +224,8 @@ int main(void)
         ARENA_TEST(children_go_first_then_the_newest_cleanup),
         ARENA_TEST(the_budget_counts_the_whole_family),
         ARENA_TEST(arrays_keep_their_items_and_leave_no_large_copies),
+        ARENA_TEST(arrays_grow_alike_below_and_above_the_copy_limit),
+        ARENA_TEST(a_spool_that_will_be_large_begins_in_its_file),
         ARENA_TEST(maps_number_keys_in_order_of_first_sight),
         ARENA_TEST(binary_values_read_back_and_cuts_fail),
         ARENA_TEST(numbers_too_large_to_be_true_fail),

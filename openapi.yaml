@@ -1017,6 +1017,7 @@ paths:
                     branch: {type: [string, 'null']}
                     tip: {type: string}
                     repository: {type: [string, 'null'], description: 'Whose tip it is, as `owner/name`. The tip of a repository other than the one that the suite follows may be ignored.'}
+                    run_branch: {type: [string, 'null'], description: 'The branch of a run that the sender is about to store. If an admin made it the default branch, the tip of another is ignored.'}
                     fork: {type: boolean, description: 'What a CI job knows: false if it builds this tip for the project itself, true if its repository is a fork.'}
                 ask: {type: array, items: {type: string}, description: Commits that the sender could send.}
       responses:

@@ -55,6 +55,7 @@ static bool read_main(const json_t *head, struct graph_upload *upload, struct er
 
     if (!patch_optional_text(head, "branch", &upload->branch, err) ||
         !patch_optional_text(head, "repository", &upload->repository, err) ||
+        !patch_optional_text(head, "run_branch", &upload->run_branch, err) ||
         !patch_text(head, "tip", &upload->tip, err))
         return false;
     if (head && !json_is_null(head) && !upload->tip)

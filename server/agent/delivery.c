@@ -123,6 +123,7 @@ static bool send_commits(const struct delivery *delivery)
     struct sync sync = {.remote = delivery->remote,
                         .suite = delivery->suite,
                         .default_branch = checkout->default_branch,
+                        .run_branch = checkout->branch,
                         .dirty = checkout->is_dirty ? checkout : NULL};
     struct error cause = {0};
 

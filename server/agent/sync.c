@@ -95,6 +95,7 @@ static void put_claim(struct json_writer *json, const struct session *session)
     json_put_string(json, "branch", branch->name);
     json_put_string(json, "tip", branch->tip);
     json_put_string(json, "repository", session->repository);
+    json_put_string(json, "run_branch", session->sync->run_branch);
     if (branch->job.is_in_fork || default_branch_is_built(branch))
         json_put_bool(json, "fork", branch->job.is_in_fork);
     if (session->sync->is_forced)
@@ -371,15 +372,16 @@ static bool read_setting(struct session *session, const char **name, struct erro
 }
 
 /* The suite's name for the default branch holds if this clone knows none, and also if the server
- * did not take ours, as happens in a clone from before the branch was renamed. */
+ * did not take ours: in a clone from before the branch was renamed, or if an admin chose another.
+ */
 static bool follow_suite(struct session *session, struct error *err)
 {
     struct default_branch *branch = &session->sync->default_branch;
     const char *name = session->sync->main_branch;
     const char *tip = session->sync->main_tip;
+    const bool was_taken = tip && (!name || slice_is(slice_of(branch->name), name));
 
-    if (branch->job.is_request ||
-        (branch->name && (!name || !branch->tip || strcmp(name, branch->name) == 0)))
+    if (branch->job.is_request || (branch->name && (!branch->tip || was_taken)))
         return true;
     if (!tip && !read_setting(session, &name, err))
         return false;

@@ -10,6 +10,7 @@ struct sync {
     struct strings heads;                 /* full hashes, whose history is sent... */
     struct default_branch default_branch; /* ...as is this one's; without a name, the suite's */
     const struct checkout *dirty;         /* a modified checkout to send as a commit, or NULL */
+    const char *run_branch;               /* of the run that is about to be stored, or NULL */
     bool is_forced;                       /* the tip holds whatever the main line is now */
 
     /* The outcome. */

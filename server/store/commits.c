@@ -336,11 +336,12 @@ bool suite_update_graph(struct db *db, const struct suite *suite, struct error *
         db,
         "UPDATE suites SET dormant = false, has_commits = $2, main_tip = $3, awaited_tip = $4,"
         " awaited_branch = $5, default_branch = $6, former_branches = $7, repository = $8,"
-        " is_sure_of_repository = $9 WHERE id = $1",
+        " is_sure_of_repository = $9, default_branch_is_set = $10 WHERE id = $1",
         VALUES(SQL_INTEGER(suite->id), SQL_BOOL(suite->has_commits), SQL_TEXT(suite->main_tip),
                SQL_TEXT(suite->awaited_tip), SQL_TEXT(suite->awaited_branch),
                SQL_TEXT(suite->default_branch), SQL_TEXTS(&suite->former_branches),
-               SQL_TEXT(suite->repository), SQL_BOOL(suite->is_sure_of_repository)),
+               SQL_TEXT(suite->repository), SQL_BOOL(suite->is_sure_of_repository),
+               SQL_BOOL(suite->default_branch_is_set)),
         err);
 }
 

@@ -366,6 +366,17 @@ bool branches_list(struct db *db, const struct suite *suite, struct strings *bra
                            VALUES(SQL_INTEGER(suite->id)), branches, err);
 }
 
+bool default_branch_has_runs(struct db *db, const struct suite *suite, bool *has_runs,
+                             struct error *err)
+{
+    const struct rows *rows = sql_query(
+        db, "SELECT FROM runs WHERE suite_id = $1 AND branch = '' AND given_branch = $2 LIMIT 1",
+        VALUES(SQL_INTEGER(suite->id), SQL_TEXT(suite->default_branch)), err);
+
+    *has_runs = rows && rows_count(rows) > 0;
+    return rows != NULL;
+}
+
 bool main_line_given_branches(struct db *db, const struct suite *suite, struct strings *branches,
                               struct error *err)
 {

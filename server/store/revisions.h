@@ -97,6 +97,10 @@ bool revisions_list(struct db *db, const struct suite *suite, const struct revis
 bool branches_list(struct db *db, const struct suite *suite, struct strings *branches,
                    struct error *err);
 
+/* Whether a run of the main line was sent with the default branch's present name. */
+bool default_branch_has_runs(struct db *db, const struct suite *suite, bool *has_runs,
+                             struct error *err);
+
 /* Adds the branches that the main line's runs were sent with. */
 bool main_line_given_branches(struct db *db, const struct suite *suite, struct strings *branches,
                               struct error *err);

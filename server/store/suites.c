@@ -13,7 +13,8 @@ enum { LONGEST_NAME = 100 };
     "SELECT id, name, revision_order, default_branch, commit_url, strict, order_fields,"           \
     " lnt_fields, catalog_version, last_run, created_at, examine_all_runs, has_commits,"           \
     " has_measured_commits, main_tip, awaited_tip, awaited_branch, former_branches,"               \
-    " source_url, last_revision, repository, is_sure_of_repository FROM suites"
+    " source_url, last_revision, repository, is_sure_of_repository, default_branch_is_set"         \
+    " FROM suites"
 #define FIND_SUITE SELECT_SUITES " WHERE name = $1"
 #define LOCK_SUITE FIND_SUITE " FOR NO KEY UPDATE"
 
@@ -42,6 +43,7 @@ static struct suite read_suite(struct arena *arena, const struct rows *rows, siz
         .last_revision = row_integer(rows, row, 19),
         .repository = row_text(rows, row, 20),
         .is_sure_of_repository = row_bool(rows, row, 21),
+        .default_branch_is_set = row_bool(rows, row, 22),
     };
 }
 
@@ -183,6 +185,7 @@ bool suite_update(struct db *db, struct suite *suite, struct error *err)
     if (slice_equal(slice_of(suite->default_branch), slice_of(before.default_branch)))
         return suite->order == before.order || revisions_place(db, suite, NULL, err);
     suite->former_branches.count = 0;
+    suite->default_branch_is_set = suite->default_branch != NULL;
     return suite_update_graph(db, suite, err) && revisions_place(db, suite, NULL, err);
 }
 

@@ -39,6 +39,7 @@ struct suite {
     struct strings former_branches; /* names that the default branch had, and that still mean it */
     const char *repository;         /* that the main line follows, as "owner/name"; or NULL */
     bool is_sure_of_repository;     /* its own CI has named it, or a forced sync */
+    bool default_branch_is_set;     /* by an admin, and not by a sender of commits */
 };
 
 struct suites {

@@ -63,18 +63,24 @@ static void the_main_line_is_listed_in_pages(void **state)
         http_post(*state, SLICE("{\"commits\": [{\"id\": \"a\"}]}"), SUITES "graph/commits"));
 }
 
-static void an_export_carries_the_graph(void **state)
+static void copy_suite(struct arena *arena, const char *from, const char *to)
 {
     const char *database =
-        arena_printf(*state, "--database=%s", test_server_database(*state, current_server));
-    const char *file = arena_printf(*state, "%s/graph.jsonl", scratch_folder(*state));
+        arena_printf(arena, "--database=%s", test_server_database(arena, current_server));
+    const char *file = arena_printf(arena, "%s/%s.jsonl", scratch_folder(arena), from);
+
+    assert_int_equal(
+        run_perfledger(arena, ARGUMENTS("export", database, "--suite", from, file)).status, 0);
+    assert_int_equal(
+        run_perfledger(arena, ARGUMENTS("import", database, "--suite", to, file)).status, 0);
+}
+
+static void an_export_carries_the_graph(void **state)
+{
     static const char *const routes[] = {"commits", "revisions", "regressions/1",
                                          "compare?machine=box&head=99"};
 
-    assert_int_equal(
-        run_perfledger(*state, ARGUMENTS("export", database, "--suite=graph", file)).status, 0);
-    assert_int_equal(
-        run_perfledger(*state, ARGUMENTS("import", database, "--suite=copy", file)).status, 0);
+    copy_suite(*state, "graph", "copy");
     await_jobs(*state, "'detect'");
     for (size_t i = 0; i < COUNT_OF(routes); i++)
         assert_true(json_equal(expect(200, http_get(*state, SUITES "graph/%s", routes[i])),
@@ -86,12 +92,38 @@ static void an_export_carries_the_graph(void **state)
                         "15");
 }
 
+static const char *tip_after(struct arena *arena, const char *suite, const char *body)
+{
+    return text_at(expect(200, http_post(arena, slice_of(quoted_json(arena, body)),
+                                         SUITES "%s/commits", suite)),
+                   "main.tip");
+}
+
+static void a_copy_heeds_the_same_senders(void **state)
+{
+    expect(201, http_admin(*state, "PUT", "{\"default_branch\": \"next\"}", SUITES "owned"));
+    tip_after(*state, "owned",
+              "{'commits': [{'id': 'a', 'parents': []}, {'id': 'b', 'parents': ['a']}], 'main':"
+              " {'branch': 'next', 'tip': 'a', 'repository': 'team/app', 'fork': false}}");
+    tip_after(*state, "owned", "{'main': {'branch': 'next', 'tip': 'c'}}");
+    copy_suite(*state, "owned", "heir");
+
+    assert_string_equal(
+        tip_after(*state, "heir", "{'main': {'tip': 'b', 'repository': 'someone/app'}}"), "a");
+    assert_string_equal(
+        tip_after(*state, "heir", "{'main': {'branch': 'main', 'tip': 'b', 'run_branch': 'next'}}"),
+        "a");
+    assert_string_equal(tip_after(*state, "heir", "{'commits': [{'id': 'c', 'parents': ['b']}]}"),
+                        "c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(findings_move_with_their_triage_and_name_their_commits),
         ARENA_TEST(the_main_line_is_listed_in_pages),
         ARENA_TEST(an_export_carries_the_graph),
+        ARENA_TEST(a_copy_heeds_the_same_senders),
     };
 
     return cmocka_run_group_tests(tests, server_setup, server_teardown);

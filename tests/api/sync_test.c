@@ -239,9 +239,35 @@ static void without_a_remote_the_ci_or_the_suite_names_the_default_branch(void *
     assert_string_equal(main_line(job), "a");
     in_app(job, 0,
            "add b; git checkout -q --detach; export CI_COMMIT_SHA=$(git rev-parse HEAD) "
-           "CI_COMMIT_BRANCH=live CI_DEFAULT_BRANCH=live; measure 10");
+           "CI_COMMIT_BRANCH=live CI_DEFAULT_BRANCH=live; perfledger sync --force; measure 10");
     assert_string_equal(text_at(job_get(job, ""), "default_branch"), "live");
     assert_string_equal(points(job), "a b");
+}
+
+static void an_admin_s_default_branch_holds_while_it_is_measured(void **state)
+{
+    const struct job job = job_new(*state, "chosen");
+
+    expect(201, http_admin(*state, "PUT", "{\"default_branch\": \"develop\"}", SUITES "chosen"));
+    in_app(job, 0,
+           "add a; git checkout -qb develop; add b; git checkout -q main; clone work;"
+           "git checkout -q develop; measure 10");
+    assert_string_equal(main_line(job), "a b");
+    in_app(job, 0,
+           "git checkout -q develop; add c; git checkout -q main; add fix; cd ~/work;"
+           "git pull -q --ff-only; measure 10; git checkout -q main; git pull -q --ff-only;"
+           "measure 20");
+    assert_string_equal(text_at(job_get(job, ""), "default_branch"), "develop");
+    assert_string_equal(points(job), "b c");
+}
+
+static void a_setting_that_no_run_uses_gives_way_to_the_remote(void **state)
+{
+    const struct job job = job_new(*state, "unused");
+
+    expect(201, http_admin(*state, "PUT", "{\"default_branch\": \"trunk\"}", SUITES "unused"));
+    in_app(job, 0, "add a; clone work; measure 10");
+    assert_string_equal(points(job), "a");
 }
 
 static void ancestry_outranks_clocks(void **state)
@@ -542,6 +568,8 @@ int main(void)
         ARENA_TEST(a_clone_of_a_checkout_does_not_take_its_topic_for_the_default),
         ARENA_TEST(the_default_branch_may_be_given_as_a_reference),
         ARENA_TEST(without_a_remote_the_ci_or_the_suite_names_the_default_branch),
+        ARENA_TEST(an_admin_s_default_branch_holds_while_it_is_measured),
+        ARENA_TEST(a_setting_that_no_run_uses_gives_way_to_the_remote),
         ARENA_TEST(ancestry_outranks_clocks),
         ARENA_TEST(a_branch_is_compared_with_its_fork_point),
         ARENA_TEST(a_modified_checkout_is_a_child_of_its_commit),

@@ -13,6 +13,7 @@ struct graph_upload {
     const char *tip;        /* its newest commit as the sender sees it, or NULL */
     bool is_forced;         /* the tip holds whatever the main line is now */
     const char *repository; /* whose tip it is, as "owner/name"; or NULL */
+    const char *run_branch; /* of the run that the sender is about to store, or NULL */
     enum repository_role role;
     struct strings asked; /* ids that the sender would like to know about */
 };

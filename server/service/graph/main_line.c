@@ -115,6 +115,7 @@ static bool rename_default_branch(struct growth *growth, const char *branch, str
         if (strcmp(names.items[i], branch) != 0 && !is_former(suite, names.items[i]))
             ARRAY_APPEND(growth->arena, &suite->former_branches, names.items[i]);
     suite->default_branch = branch;
+    suite->default_branch_is_set = false;
     growth->changes_all = true;
     return true;
 }

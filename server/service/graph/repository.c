@@ -1,6 +1,7 @@
 /* repository.c - which repository a suite follows. A fork's new commits look just like the
  * project's, so only the sender's address and its CI can tell them apart. */
 #include "service/graph/growth.h"
+#include "store/revisions.h"
 
 /* A fork or a transfer changes only the owner. */
 static bool has_same_name(const char *a, const char *b)
@@ -60,11 +61,30 @@ static bool take_other_tip(struct growth *growth, const struct graph_upload *upl
     return true;
 }
 
+/* A project may measure "develop" while its repository's default is "main". Following the latter
+ * would take the whole history off the main line, so an admin's choice holds while it is in use. */
+static bool is_overruled(const struct growth *growth, const struct graph_upload *upload,
+                         bool *overruled, struct error *err)
+{
+    const struct suite *suite = growth->suite;
+
+    *overruled = false;
+    if (upload->is_forced || !suite->default_branch_is_set || !*suite_branch(suite, upload->branch))
+        return true;
+    *overruled = upload->run_branch && !*suite_branch(suite, upload->run_branch);
+    return *overruled || default_branch_has_runs(growth->db, suite, overruled, err);
+}
+
 bool repository_take_tip(struct growth *growth, const struct graph_upload *upload,
                          struct error *err)
 {
     struct suite *suite = growth->suite;
+    bool overruled;
 
+    if (!is_overruled(growth, upload, &overruled, err))
+        return false;
+    if (overruled)
+        return true;
     if (upload->is_forced || !suite->repository || !suite->main_tip) {
         follow_repository(growth, upload);
     } else if (upload->repository && strcmp(upload->repository, suite->repository) != 0) {

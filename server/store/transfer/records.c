@@ -52,10 +52,14 @@ const struct record_type record_types[RECORD_KINDS] = {
                NEED("created_at", TIME), NEED("last_regression", COUNT),
                MAYBE("examine_all_runs", BOOL), MAYBE_NAME("main_tip", LONGEST_REVISION),
                MAYBE("former_branches", ARRAY), MAYBE("source_url", TEXT),
-               MAYBE("lnt5_schema", OBJECT), MAYBE("project_display_name", TEXT)),
+               MAYBE("lnt5_schema", OBJECT), MAYBE("project_display_name", TEXT),
+               MAYBE_NAME("repository", LONGEST_BRANCH), MAYBE("is_sure_of_repository", BOOL),
+               MAYBE_NAME("awaited_tip", LONGEST_REVISION),
+               MAYBE_NAME("awaited_branch", LONGEST_BRANCH), MAYBE("default_branch_is_set", BOOL)),
         "SELECT name, " SUITE_COLUMNS ", coalesce(last_number, 0), examine_all_runs, main_tip,"
         " to_json(former_branches), source_url, lnt5_schema, (SELECT display_name FROM projects p"
-        "  WHERE starts_with(suites.name, p.name || '.')) FROM suites"
+        "  WHERE starts_with(suites.name, p.name || '.')), repository, is_sure_of_repository,"
+        " awaited_tip, awaited_branch, default_branch_is_set FROM suites"
         " LEFT JOIN regression_counters ON suite_id = id WHERE id = $1",
         /* The row is there already, and may be that of a stock suite with its metrics. */
         "WITH stock AS (DELETE FROM metrics WHERE suite_id = $1),"
@@ -64,7 +68,10 @@ const struct record_type record_types[RECORD_KINDS] = {
         "  WHERE id = $1 AND $18 IS NOT NULL AND strpos(name, '.') > 0 ON CONFLICT DO NOTHING)"
         " UPDATE suites SET lnt5_schema = $18, dormant = false, examine_all_runs = coalesce($14, false),"
         " main_tip = $15, former_branches = ARRAY(SELECT name FROM json_array_elements_text($16) name"
-        "  WHERE name IS NOT NULL), source_url = $17,"
+        "  WHERE name IS NOT NULL), source_url = $17, repository = $20,"
+        " is_sure_of_repository = $20 IS NOT NULL AND $21 IS TRUE,"
+        " awaited_tip = $22, awaited_branch = $23,"
+        " default_branch_is_set = $4 IS NOT NULL AND coalesce($24, $15 IS NULL),"
         " (" SUITE_COLUMNS ") = ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12) WHERE id = $1",
     },
     [RECORD_METRIC] = {

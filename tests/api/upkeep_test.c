@@ -368,6 +368,32 @@ static void a_baseline_keeps_its_runs_whole(void **state)
                          SUITES "pinned/profile?machine=box&revision=release&test=t&branch=topic"));
 }
 
+/* The server has all three flags. A short hash that comes before the whole one is stored as it is.
+ */
+static void a_baseline_keeps_the_runs_under_each_spelling_of_its_hash(void **state)
+{
+    static const char *const revisions[] = {
+        "abcdef1",       "abcdef1234567890abcdef1234567890abcdef12", /* pinned by the whole hash */
+        "fedcba1",       "fedcba1234567890abcdef1234567890abcdef12", /* pinned by the short one */
+        "abcdef1999",    "abcdef",
+        "abcdef1234-rc",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(revisions); i++)
+        upload_stacks(*state, 201, "spelled",
+                      arena_printf(*state, "test=t&revision=%s", revisions[i]));
+    assert_int_equal(count_at(expect(200, http_get(*state, SUITES "spelled/revisions")), "items"),
+                     COUNT_OF(revisions));
+    for (size_t i = 1; i <= 2; i++)
+        expect(201, http_admin(*state, "PUT",
+                               arena_printf(*state, "{\"revision\": \"%s\"}", revisions[i]),
+                               SUITES "spelled/baselines/release-%zu", i));
+    sql(*state, "UPDATE runs SET received_at = '2000-01-01Z' WHERE revision ~ '^(abcdef|fedcba)'");
+    await_retention(*state);
+    for (size_t run = 1; run <= COUNT_OF(revisions); run++)
+        expect(run <= 4 ? 200 : 404, http_get(*state, SUITES "spelled/runs/%zu/files/0", run));
+}
+
 static void migrate_reports_and_needs_citus_to_distribute(void **state)
 {
     const char *database = test_server_database(*state, current_server);
@@ -435,6 +461,7 @@ int main(void)
         ARENA_TEST(retention_is_off_until_asked_for_and_drops_only_what_is_old),
         ARENA_TEST(a_branch_goes_only_when_idle_and_never_the_longest),
         ARENA_TEST(a_baseline_keeps_its_runs_whole),
+        ARENA_TEST(a_baseline_keeps_the_runs_under_each_spelling_of_its_hash),
         ARENA_TEST(migrate_reports_and_needs_citus_to_distribute),
         ARENA_TEST(the_views_give_the_same_rows_from_copied_names),
     };

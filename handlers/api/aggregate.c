@@ -107,6 +107,16 @@ static bool is_found(const struct listing *listing, const struct group *group)
            (group->revision && listing_finds(listing, group->revision));
 }
 
+/* The group after the page tells whether there is another page. A search may need any group. */
+static size_t groups_read_by(const struct listing *listing)
+{
+    size_t end;
+
+    return listing->search || __builtin_add_overflow(listing->first, listing->limit, &end)
+               ? 0
+               : end + 1;
+}
+
 bool api_aggregate(struct request *request, struct reply *reply, struct error *err)
 {
     struct context context;
@@ -117,8 +127,10 @@ bool api_aggregate(struct request *request, struct reply *reply, struct error *e
 
     if (!context_open(request, &context, err) || !read_grouping(&context, &grouping, err) ||
         !listing_open_numbered(request, reply, column_names(request->arena, &grouping),
-                               LISTING_WHOLE, &listing, err) ||
-        !groups_gather(context.db, context.catalog, &request->service->limits, &grouping, &groups,
+                               LISTING_WHOLE, &listing, err))
+        return false;
+    grouping.groups_read = groups_read_by(&listing);
+    if (!groups_gather(context.db, context.catalog, &request->service->limits, &grouping, &groups,
                        err))
         return false;
     request_end_db(request);

@@ -102,6 +102,33 @@ static void a_few_changes_of_a_regression_are_read_without_the_rest(void **state
                     5 * SHOWN);
 }
 
+/* The first tests by name are t0, t1, t10 and t100, and machine "sparse" has none of them. */
+static void a_page_of_an_aggregate_reads_only_its_tests(void **state)
+{
+    const char *by_test = "/aggregate?metric=time&group_by=test";
+    const char *first = arena_printf(*state, "%s&machine=box&limit=2", by_test);
+
+    feed_tests(&(struct feed){*state, .suite = "plans", .machine = "sparse"}, 1,
+               "{\"name\": \"t99\", \"time\": 3}, {\"name\": \"t101\", \"time\": 4}");
+    await_jobs(*state, "'detect'");
+    assert_in_range(entries_read_for(*state, first), REVISIONS, REVISIONS + 1);
+
+    const json_t *whole = json_at(expect(200, http_get(*state, SUITE "%s", by_test)), "items");
+    const char *cursor = "";
+    for (size_t i = 0; i < 6; i++) {
+        const json_t *page =
+            expect(200, http_get(*state, SUITE "%s&limit=2&cursor=%s", by_test, cursor));
+        assert_true(json_equal(json_at(page, "items.0"), json_array_get(whole, 2 * i)));
+        assert_true(json_equal(json_at(page, "items.1"), json_array_get(whole, 2 * i + 1)));
+        cursor = text_at(page, "next");
+    }
+
+    const json_t *sparse =
+        expect(200, http_get(*state, SUITE "%s&machine=sparse&limit=2", by_test));
+    assert_string_equal(column_at(*state, sparse, "items", "test"), "t101 t99");
+    assert_true(json_is_null(json_at(sparse, "next")));
+}
+
 /* Moves lie around the threshold, and tests come, go and fail. */
 static void add_wandering_test(struct buffer *tests, int test, int revision)
 {
@@ -153,6 +180,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(requests_read_only_their_tiles_under_stale_statistics),
         ARENA_TEST(a_few_changes_of_a_regression_are_read_without_the_rest),
+        ARENA_TEST(a_page_of_an_aggregate_reads_only_its_tests),
         ARENA_TEST(reading_less_for_a_large_run_changes_no_verdict),
     };
 

@@ -8,7 +8,7 @@
 enum { SIZE_RATIO = 100, REVISIONS = 3 };
 
 struct costs {
-    double new_test, compare, aggregate;
+    double new_test, compare, aggregate, aggregate_page;
 };
 
 static bool upload(const struct bench *bench, const char *suite, size_t revision, size_t first_test,
@@ -45,7 +45,10 @@ static bool measure(const struct bench *bench, size_t tests, struct costs *costs
                    bench->repeats, &costs->compare, err) ||
         !site_time(&bench->ours,
                    arena_printf(arena, "%s/aggregate?metric=time&group_by=test", suite),
-                   bench->repeats, &costs->aggregate, err))
+                   bench->repeats, &costs->aggregate, err) ||
+        !site_time(&bench->ours,
+                   arena_printf(arena, "%s/aggregate?metric=time&group_by=test&limit=10", suite),
+                   bench->repeats, &costs->aggregate_page, err))
         return false;
     for (size_t i = 0; i < bench->repeats; i++)
         if (!upload(bench, suite, REVISIONS + 1 + i, tests + i, 1, &times[i], err))
@@ -78,5 +81,7 @@ bool bench_names(struct bench *bench, struct error *err)
     print(bench, "upload a new test", tests, large.new_test, small.new_test, MOST_SLOWDOWN);
     print(bench, "compare, 10 rows", tests, large.compare, small.compare, SIZE_RATIO);
     print(bench, "aggregate by test", tests, large.aggregate, small.aggregate, SIZE_RATIO);
+    print(bench, "aggregate by test, 10 rows", tests, large.aggregate_page, small.aggregate_page,
+          SIZE_RATIO);
     return true;
 }

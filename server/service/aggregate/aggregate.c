@@ -40,6 +40,11 @@ struct gatherer {
     struct group *group; /* of its last series, or NULL */
 };
 
+static size_t count_wanted_tests(const struct catalog *catalog, const struct grouping *grouping)
+{
+    return grouping->tests ? grouping->tests->count : catalog->tests.count;
+}
+
 /* Those of the wanted tests that have the metric. */
 static struct integers select_tests(struct gatherer *gatherer)
 {
@@ -48,7 +53,7 @@ static struct integers select_tests(struct gatherer *gatherer)
     struct integers slots = {0};
 
     gatherer->units = ARENA_ARRAY(gatherer->arena, const char *, catalog->tests.count);
-    for (size_t i = 0; i < (wanted ? wanted->count : catalog->tests.count); i++) {
+    for (size_t i = 0; i < count_wanted_tests(catalog, gatherer->grouping); i++) {
         const uint32_t test = wanted ? (uint32_t)wanted->items[i] : (uint32_t)i;
         const struct test_metric *entry =
             catalog_test_metric(catalog, test, gatherer->grouping->metric);
@@ -256,8 +261,8 @@ static void sort_groups(struct groups *groups)
     }
 }
 
-bool groups_gather(struct db *db, const struct catalog *catalog, const struct limits *limits,
-                   const struct grouping *grouping, struct groups *groups, struct error *err)
+static bool gather_all(struct db *db, const struct catalog *catalog, const struct limits *limits,
+                       const struct grouping *grouping, struct groups *groups, struct error *err)
 {
     struct arena *arena = db_arena(db);
     struct gatherer gatherer = {
@@ -293,6 +298,83 @@ bool groups_gather(struct db *db, const struct catalog *catalog, const struct li
     groups->count = kept;
     sort_groups(groups);
     return true;
+}
+
+struct named_test {
+    const char *name;
+    int64_t slot;
+};
+
+struct named_tests {
+    ARRAY_FIELDS(struct named_test);
+};
+
+static const char *name_of(const void *test)
+{
+    return ((const struct named_test *)test)->name;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(name_of(left), name_of(right));
+}
+
+/* Those of the wanted tests that have the metric. */
+static struct named_tests tests_by_name(struct arena *arena, const struct catalog *catalog,
+                                        const struct grouping *grouping)
+{
+    const size_t count = count_wanted_tests(catalog, grouping);
+    struct named_tests tests = {ARENA_ARRAY(arena, struct named_test, count), 0, count};
+
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot = grouping->tests ? (uint32_t)grouping->tests->items[i] : (uint32_t)i;
+        if (catalog_test_metric(catalog, slot, grouping->metric))
+            tests.items[tests.count++] = (struct named_test){catalog->tests.items[slot].name, slot};
+    }
+    sort_by_text(arena, tests.items, tests.count, sizeof *tests.items,
+                 &(struct text_order){name_of, compare_names});
+    return tests;
+}
+
+static struct integers first_slots(struct arena *arena, const struct named_tests *tests,
+                                   size_t count)
+{
+    struct integers slots = {0};
+
+    for (size_t i = 0; i < count; i++)
+        ARRAY_APPEND(arena, &slots, tests->items[i].slot);
+    ARRAY_SORT(&slots, compare_int64);
+    return slots;
+}
+
+static bool goes_by_test_first(const struct grouping *grouping)
+{
+    return grouping->by_test && (!grouping->by_machine || grouping->machines.count == 1);
+}
+
+/* An early page needs only the first tests by name. Some of those may have no samples here, so
+ * more are tried until the page is full, or until reading all of them costs about as much. */
+bool groups_gather(struct db *db, const struct catalog *catalog, const struct limits *limits,
+                   const struct grouping *grouping, struct groups *groups, struct error *err)
+{
+    enum { GROWTH = 8, LEAST_SAVING = 32 };
+
+    if (!grouping->groups_read || !goes_by_test_first(grouping) ||
+        grouping->groups_read > count_wanted_tests(catalog, grouping) / LEAST_SAVING)
+        return gather_all(db, catalog, limits, grouping, groups, err);
+
+    const struct named_tests tests = tests_by_name(db_arena(db), catalog, grouping);
+    for (size_t count = grouping->groups_read; count <= tests.count / LEAST_SAVING;
+         count *= GROWTH) {
+        const struct integers slots = first_slots(db_arena(db), &tests, count);
+        struct grouping narrowed = *grouping;
+        narrowed.tests = &slots;
+        if (!gather_all(db, catalog, limits, &narrowed, groups, err))
+            return false;
+        if (groups->count >= grouping->groups_read)
+            return true;
+    }
+    return gather_all(db, catalog, limits, grouping, groups, err);
 }
 
 /* Groups are read in order, and after sorting their names and samples lie all over memory. */

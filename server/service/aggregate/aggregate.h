@@ -17,6 +17,8 @@ struct grouping {
     const struct integers *tests; /* slots; NULL for all */
     const char *revision_pattern; /* with "*" for any text; NULL lets all pass */
     struct history_range range;
+
+    size_t groups_read; /* if not 0, the groups after so many may be left out */
 };
 
 /* Of the keys, those that the grouping does not go by are NULL. */

@@ -3086,7 +3086,7 @@ components:
             type: object
             required: [reason, message, machines]
             properties:
-              reason: {type: string, enum: [nothing-measured, every-test-failing, detection-off, detection-pending, too-few-revisions]}
+              reason: {type: string, enum: [nothing-measured, every-test-failing, detection-off, detection-pending, too-few-revisions, tests-missing]}
               message: {type: string}
               machines:
                 type: object
@@ -3565,6 +3565,7 @@ components:
                     has_profiles: {type: boolean}
                     named_share: {type: number, description: The share of the weight in functions with a symbol.}
                     nearness: {type: integer, description: 'From 1 for folded stacks to 4 for perf.data, or else 0.'}
+                    weight: {type: number, description: 'The sum of its profiles if they are whole and from perf, or else 0.'}
                     counted: {type: boolean, description: False if another copy gives its results.}
 
     Contents:

@@ -99,12 +99,28 @@ static void a_file_counts_once_whatever_comes_with_it(void **state)
     assert_counts(*state, "company", 3, 310);
 }
 
+static void a_recording_and_its_text_count_once_in_either_order(void **state)
+{
+    const struct slice views[] = {fixture(*state, "bundle/perf-demo-cycles.data.gz"),
+                                  fixture(*state, "bundle/perf-demo-cycles-cg.txt")};
+    static const char *const machines[] = {"data-first", "text-first"};
+
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        send_named(*state, machines[i], 1, "", views[i]);
+        send_named(*state, machines[i], 1, "", views[1 - i]);
+        assert_counts(*state, machines[i], 1, 44000000);
+        assert_string_equal(text_at(profile_at(*state, machines[i], 1), "functions.0.name"),
+                            "heavy");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(an_incomplete_profile_is_shown_but_not_used),
         ARENA_TEST(an_incomplete_profile_names_no_suspects),
         ARENA_TEST(a_file_counts_once_whatever_comes_with_it),
+        ARENA_TEST(a_recording_and_its_text_count_once_in_either_order),
     };
 
     return cmocka_run_group_tests(tests, server_setup, server_teardown);

@@ -24,6 +24,8 @@ struct collection {
     ARRAY(size_t) owners; /* by fingerprint: its index in `files` */
     struct name_map recordings;
     ARRAY(size_t) best;       /* by recording: 1 + the index of the file with its samples, or 0 */
+    struct name_map weights;  /* a folder, a test and the weight of a file with samples... */
+    ARRAY(size_t) weighed;    /* ...and the index of the first such file */
     const char *submitted_by; /* the label of the LNT report */
 
     struct report *report;
@@ -42,6 +44,7 @@ struct collection *collection_new(struct arena *arena, const struct limits *limi
         .arena = arena,
         .limits = limits,
         .recordings = name_map_in(arena),
+        .weights = name_map_in(arena),
         .test = buffer_in(arena),
         .key = buffer_in(arena),
         .parts = name_map_in(arena),
@@ -74,6 +77,29 @@ static void add_fingerprint(struct collection *collection, size_t owner, struct 
     ARRAY_APPEND(collection->arena, &collection->owners, owner);
 }
 
+/* 1 + the index of a file in the member's folder that shows its samples in another format and under
+ * another stem, as perf.data does for script.txt. With 0, the member must become the next file. */
+static size_t find_other_view(struct collection *collection, const struct member *member)
+{
+    const double weight = report_sampled_weight(member->report);
+
+    if (weight == 0)
+        return 0;
+    collection->key.length = 0;
+    buffer_printf(&collection->key, "%a\n%s\n%.*s", weight, member->folder,
+                  SLICE_PRINTF(member->test));
+
+    const uint32_t number = name_map_add(&collection->weights, buffer_slice(&collection->key));
+    if (number == collection->weighed.count) {
+        ARRAY_APPEND(collection->arena, &collection->weighed, collection->files.count);
+        return 0;
+    }
+
+    const size_t index = collection->weighed.items[number];
+    const struct report *first = collection->files.items[index].member.report;
+    return strcmp(first->format, member->report->format) != 0 ? index + 1 : 0;
+}
+
 bool collection_add(struct collection *collection, struct member member, struct error *err)
 {
     if (member.report->submission) {
@@ -90,6 +116,8 @@ bool collection_add(struct collection *collection, struct member member, struct 
         ARRAY_APPEND(collection->arena, &collection->best, 0);
     if (report_shows_perf_samples(member.report)) {
         size_t *best = &collection->best.items[recording];
+        if (!*best)
+            *best = find_other_view(collection, &member);
         if (*best) {
             keep_better(collection, &collection->files.items[*best - 1], member);
             add_fingerprint(collection, *best - 1, member.print);
@@ -114,8 +142,11 @@ struct fingerprints collection_fingerprints(struct collection *collection)
     for (size_t i = 0; i < collection->files.count; i++) {
         const struct collected *file = &collection->files.items[i];
         const struct reading_quality quality = report_quality(file->member.report);
-        for (size_t k = 0; k < file->prints.count; k++)
-            collection->prints.items[file->prints.items[k]].quality = quality;
+        for (size_t k = 0; k < file->prints.count; k++) {
+            struct fingerprint *print = &collection->prints.items[file->prints.items[k]];
+            print->quality = quality;
+            print->sampled_weight = report_sampled_weight(file->member.report);
+        }
     }
     return collection->prints;
 }

@@ -12,6 +12,7 @@ struct member {
     const char *label;     /* what messages call the file, or "" */
     struct slice test;     /* goes before the report's own names, unless it is empty */
     const char *recording; /* equal for the files of one recording */
+    const char *folder;    /* equal for the files of one folder of one archive */
     struct fingerprint print;
 };
 

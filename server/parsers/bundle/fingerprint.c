@@ -26,6 +26,12 @@ bool fingerprint_is_same(const struct fingerprint *a, const struct fingerprint *
            (a->has_timestamps || (!declared_distinct && names_agree(a, b)));
 }
 
+bool fingerprint_is_other_view(const struct fingerprint *a, const struct fingerprint *b)
+{
+    return a->sampled_weight > 0 && a->sampled_weight == b->sampled_weight &&
+           a->quality.nearness != b->quality.nearness && strcmp(a->test, b->test) == 0;
+}
+
 bool fingerprint_may_begin(const struct fingerprint *part, const struct fingerprint *whole)
 {
     return part->size < whole->size && slice_starts_with(slice_of(whole->start), part->start) &&

@@ -18,8 +18,9 @@ struct fingerprint {
     bool has_timestamps; /* as in struct format */
     bool has_profiles;
 
-    /* These two are the same for all files of the upload that show one recording. */
+    /* These three are the same for all files of the upload that show one recording. */
     struct reading_quality quality;
+    double sampled_weight; /* as report_sampled_weight() gives it */
     bool is_counted;
 };
 
@@ -34,6 +35,10 @@ const char *fingerprint_start(struct arena *arena, struct slice bytes);
  * timestamps must have one name too, and must not be `declared_distinct` by their sender. */
 bool fingerprint_is_same(const struct fingerprint *a, const struct fingerprint *b,
                          bool declared_distinct);
+
+/* Whether they show one recording in two formats, as perf.data and its `perf script` do. Two
+ * recordings can weigh the same, but they seldom come in different formats too. */
+bool fingerprint_is_other_view(const struct fingerprint *a, const struct fingerprint *b);
 
 /* Whether `part` may be `whole` cut short. Only a digest of the start of `whole` can settle it. */
 bool fingerprint_may_begin(const struct fingerprint *part, const struct fingerprint *whole);

@@ -55,12 +55,15 @@ static bool parse_item(struct walk *walk, struct item *item, const struct format
     test = slice_of(slice_copy(walk->arena, test));
 
     struct slice name = item->name.unpacked;
-    slice_cut_last(name, '/', NULL, &name);
+    struct slice folder = SLICE("");
+    slice_cut_last(name, '/', &folder, &name);
     const struct member member = {
         .report = report,
         .label = is_lone_file(walk, item) ? "" : arena_copy(walk->arena, item->label),
         .test = test,
         .recording = recording_of(walk, item),
+        .folder = arena_printf(walk->arena, "%s:%.*s", item->archive ? item->archive->place : "",
+                               SLICE_PRINTF(folder)),
         .print =
             {
                 .position = item->position,

@@ -36,6 +36,19 @@ bool report_shows_perf_samples(const struct report *report)
     return report->profiles.count > 0 && nearness(report) > 0;
 }
 
+double report_sampled_weight(const struct report *report)
+{
+    double weight = 0;
+
+    for (size_t i = 0; nearness(report) > 0 && i < report->profiles.count; i++) {
+        const struct profile *profile = report->profiles.items[i];
+        if (profile->is_incomplete || strcmp(profile->unit, "%") == 0)
+            return 0;
+        weight += profile->total;
+    }
+    return isfinite(weight) ? weight : 0;
+}
+
 /* Without a symbol, a function goes by its address or by a word in brackets. */
 static bool has_symbol(const struct profile_function *function)
 {

@@ -6,6 +6,9 @@
 /* Whether the report holds the profiles of perf.data, or of something made from it. */
 bool report_shows_perf_samples(const struct report *report);
 
+/* The sum of those profiles, which every whole view of one recording shares; or else 0. */
+double report_sampled_weight(const struct report *report);
+
 /* The two merits that are stored with a run, to hold a later reading of its files against. */
 struct reading_quality {
     double named_share; /* of the self weight, in functions that have a symbol */

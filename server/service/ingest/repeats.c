@@ -42,7 +42,7 @@ struct search {
     bool *is_omitted; /* by the bundle's fingerprints */
 };
 
-enum relation { UNRELATED, SAME_FILE, STORED_IS_CUT, SENT_IS_CUT };
+enum relation { UNRELATED, SAME_RESULTS, STORED_IS_CUT, SENT_IS_CUT };
 
 static bool peer_begins_with(const struct search *search, const struct peer *peer,
                              const struct fingerprint *whole, const struct fingerprint *part,
@@ -66,8 +66,11 @@ static bool relate(const struct search *search, const struct peer *peer,
                                                     stored->has_profiles || sent->has_profiles);
     bool begins = false;
 
-    *relation = fingerprint_is_same(stored, sent, peer->run->has_other_key) ? SAME_FILE : UNRELATED;
-    if (may_be_cut && fingerprint_may_begin(stored, sent)) {
+    *relation = UNRELATED;
+    if (fingerprint_is_same(stored, sent, peer->run->has_other_key) ||
+        fingerprint_is_other_view(stored, sent)) {
+        *relation = SAME_RESULTS;
+    } else if (may_be_cut && fingerprint_may_begin(stored, sent)) {
         if (!bundle_begins_with(peer->arena, search->bundle, sent, stored, &begins, err))
             return false;
         *relation = begins ? STORED_IS_CUT : UNRELATED;
@@ -83,7 +86,7 @@ static bool relate(const struct search *search, const struct peer *peer,
 static bool sent_is_better(enum relation relation, const struct fingerprint *stored,
                            const struct fingerprint *sent)
 {
-    if (relation == SAME_FILE)
+    if (relation == SAME_RESULTS)
         return quality_is_better(sent->quality, stored->quality);
     if (sent->quality.nearness != stored->quality.nearness)
         return sent->quality.nearness > stored->quality.nearness;

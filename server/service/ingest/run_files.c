@@ -5,7 +5,8 @@
 #include "model/report_json.h"
 #include "store/files.h"
 
-#define FINGERPRINT_SHAPE(real) "{s:s, s:s, s:s, s:s, s:I, s:s, s:b, s:b, s:" real ", s:I, s:b}"
+#define FINGERPRINT_SHAPE(real)                                                                    \
+    "{s:s, s:s, s:s, s:s, s:I, s:s, s:b, s:b, s:" real ", s:I, s:" real ", s:b}"
 
 static void describe_fingerprints(const struct bundle *bundle, json_t *files)
 {
@@ -21,7 +22,7 @@ static void describe_fingerprints(const struct bundle *bundle, json_t *files)
                       "start", print->start, "has_timestamps", print->has_timestamps,
                       "has_profiles", print->has_profiles, "named_share",
                       print->quality.named_share, "nearness", (json_int_t)print->quality.nearness,
-                      "counted", print->is_counted));
+                      "weight", print->sampled_weight, "counted", print->is_counted));
     }
 }
 
@@ -37,8 +38,8 @@ static bool read_fingerprint(json_t *json, struct fingerprint *print)
     if (json_unpack(json, FINGERPRINT_SHAPE("F"), "place", &print->place, "name", &print->name,
                     "test", &print->test, "checksum", &print->checksum, "size", &size, "start",
                     &print->start, "has_timestamps", &has_timestamps, "has_profiles", &has_profiles,
-                    "named_share", &print->quality.named_share, "nearness", &nearness, "counted",
-                    &is_counted) != 0)
+                    "named_share", &print->quality.named_share, "nearness", &nearness, "weight",
+                    &print->sampled_weight, "counted", &is_counted) != 0)
         return false;
     print->size = (uint64_t)size;
     print->quality.nearness = nearness;

@@ -93,6 +93,15 @@ static void report_with_symbols_beats_a_recording_without(void **state)
                          "link", "perf-report");
 }
 
+static void a_report_under_another_name_is_no_second_recording(void **state)
+{
+    const struct named_bytes text = {"report.txt", CALL_GRAPH.bytes};
+    const struct named_bytes data = {"perf.data", DATA.bytes};
+
+    assert_one_recording(report_of_files(*state, "link", FILES(data, text, SYMBOLS)), "link",
+                         "perf-data");
+}
+
 static void folded_stacks_of_a_recording_are_no_second_profile(void **state)
 {
     const struct report *report =
@@ -179,6 +188,7 @@ int main(void)
         ARENA_TEST(symbols_alone_are_an_upload_that_serves_later_ones),
         ARENA_TEST(recording_with_symbols_beats_its_reports),
         ARENA_TEST(report_with_symbols_beats_a_recording_without),
+        ARENA_TEST(a_report_under_another_name_is_no_second_recording),
         ARENA_TEST(folded_stacks_of_a_recording_are_no_second_profile),
         ARENA_TEST(functions_beat_commands_and_objects_of_the_same_name),
         ARENA_TEST(iterations_in_folders_are_samples_of_one_test),

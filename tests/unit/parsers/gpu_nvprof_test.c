@@ -215,6 +215,18 @@ static void processes_of_one_run_add_up_and_appended_runs_are_samples(void **sta
     assert_samples(report, "kernel/fill", "min", "s", 1e-3, 1e-3);
 }
 
+static void children_in_turn_are_not_taken_for_runs_of_their_parent(void **state)
+{
+    struct arena *arena = *state;
+    const char *log =
+        arena_printf(arena, "%s%s%s%s%s%s", process_start(arena, 10), process_start(arena, 11),
+                     process_result(arena, 11, 10, 1), process_start(arena, 12),
+                     process_result(arena, 12, 10, 1), process_result(arena, 10, 10, 1));
+    const struct error refusal = parse_refused(arena, slice_of(log));
+
+    assert_contains(refusal.message, "--log-file app.%p.csv");
+}
+
 static void a_remote_mapping_is_no_direction_of_a_copy(void **state)
 {
     const struct report *report = parse_text(
@@ -264,6 +276,7 @@ int main(void)
         ARENA_TEST(missing_and_stray_rows_are_warned_of),
         ARENA_TEST(bad_cells_are_refused_with_their_line),
         ARENA_TEST(processes_of_one_run_add_up_and_appended_runs_are_samples),
+        ARENA_TEST(children_in_turn_are_not_taken_for_runs_of_their_parent),
         ARENA_TEST(a_remote_mapping_is_no_direction_of_a_copy),
         ARENA_TEST(files_named_after_their_processes_are_one_run),
     };

@@ -98,6 +98,8 @@ struct reader {
     struct key_map processes;
     ARRAY(size_t) start_lines; /* by process; 0 once it has had its result */
     size_t result_line;        /* of the last result */
+    size_t ended_line;         /* of the last result of the run before this one */
+    size_t overlap_line;       /* of a result whose process outlasted that run, or 0 */
 };
 
 /* "Event result:", "NVTX result:"... */
@@ -131,10 +133,14 @@ static void begin_process(struct reader *reader, uint64_t process)
     struct sheet *sheet = reader->sheet;
     size_t *start_line = start_line_of(reader, process);
 
-    if (*start_line > 0 && *start_line < reader->result_line)
+    if (*start_line > 0 && *start_line < reader->ended_line)
+        reader->overlap_line = source_line_number(sheet->job->source);
+    if (*start_line > 0 && *start_line < reader->result_line) {
         tally_next_process(sheet->tally);
-    else
+    } else {
         tally_end_run(sheet->tally);
+        reader->ended_line = reader->result_line;
+    }
     *start_line = 0;
     sheet->job->report->process.id = reader->result_line == 0 ? process : 0;
     reader->result_line = source_line_number(sheet->job->source);
@@ -332,6 +338,11 @@ static bool parse(struct parse_job *job, struct error *err)
                  sheet_take_row(sheet, line))
             row_readers[sheet->heading.kind](&reader);
     }
+    if (reader.overlap_line > 0)
+        return error_set(
+            err, ERROR_MALFORMED, reader.overlap_line,
+            "this process outlasted others that ran in turn, which look like repeated runs; "
+            "give each process a file with --log-file app.%%p.csv, and send them together");
     if (reader.results_owed > 0)
         report_warn(job->report, 0,
                     "nvprof started a process and has no result for it; it may have failed, or "

@@ -253,10 +253,19 @@ void measurement_state_meaning(struct measurement *measurement, enum meaning mea
         measurement->meaning = meaning;
 }
 
+void measurement_state_written_unit(struct report *report, struct measurement *measurement,
+                                    struct slice spelling)
+{
+    if (measurement && !measurement->written_unit && !slice_is(spelling, measurement->unit))
+        measurement->written_unit = slice_copy(report->arena, spelling);
+}
+
 void measurement_inherit(struct measurement *into, const struct measurement *from)
 {
     measurement_state(into, from->quantity, from->direction);
     measurement_state_meaning(into, from->meaning);
+    if (!into->written_unit)
+        into->written_unit = from->written_unit;
     if (from->role != ROLE_NONE) {
         into->role = from->role;
         into->role_name = from->role_name;

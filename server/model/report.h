@@ -67,7 +67,8 @@ struct measurement {
     const char *test;
     const char *metric;
     const char *unit;
-    uint32_t test_number; /* in report->tests */
+    const char *written_unit; /* what the user wrote for `unit`, or NULL */
+    uint32_t test_number;     /* in report->tests */
     uint32_t metric_number;
     enum metric_kind kind;
     enum direction direction;
@@ -188,6 +189,10 @@ void measurement_state(struct measurement *measurement, enum quantity quantity,
 void measurement_state_meaning(struct measurement *measurement, enum meaning meaning);
 void measurement_state_role(struct measurement *measurement, enum test_role role,
                             size_t prefix_length);
+
+/* Keeps the first spelling that the parser has converted to the measurement's unit. */
+void measurement_state_written_unit(struct report *report, struct measurement *measurement,
+                                    struct slice spelling);
 
 /* Takes over what is stated of `from`, whose arena must last as long. */
 void measurement_inherit(struct measurement *into, const struct measurement *from);

@@ -69,6 +69,21 @@ bool unit_find_users(struct slice spelling, struct unit *found)
            (strcmp(found->base, "s") == 0 || found->base[0] == 'B');
 }
 
+const char *unit_symbol(struct arena *arena, struct slice spelling)
+{
+    struct unit found;
+
+    if (!unit_find_users(spelling, &found))
+        return NULL;
+
+    const bool is_rate = strcmp(found.base, "B/s") == 0;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strcmp(units[i].unit.base, is_rate ? "B" : found.base) == 0 &&
+            unit_apply(unit_divide(units[i].unit, found), PREFIXES_DECIMAL, 1) == 1)
+            return arena_printf(arena, "%s%s", units[i].spellings[0], is_rate ? "/s" : "");
+    return NULL;
+}
+
 bool unit_is_per_time(struct slice spelling)
 {
     struct unit below;

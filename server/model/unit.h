@@ -22,6 +22,9 @@ bool unit_find(struct slice spelling, bool ignores_case, struct unit *found);
  * ("Megabytes"), and a symbol only in its own, since "Mb" is not "MB". */
 bool unit_find_users(struct slice spelling, struct unit *found);
 
+/* The usual spelling of what unit_find_users() finds, such as "MB" for "Megabytes"; or NULL. */
+const char *unit_symbol(struct arena *arena, struct slice spelling);
+
 /* Whether it is anything divided by a time, as "ops/ms" is. */
 bool unit_is_per_time(struct slice spelling);
 

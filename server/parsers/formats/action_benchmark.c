@@ -38,9 +38,11 @@ static void add_entry(struct report *report, struct arena *scratch, const char *
         value = unit_apply(found, PREFIXES_DECIMAL, value);
         unit = found.base;
     }
-    measurement_state(report_add_sample(report, slice_of(test),
-                                        is_time ? SLICE("real_time") : SLICE("value"), unit, value),
-                      QUANTITY_OTHER, direction_of(unit));
+
+    struct measurement *measurement = report_add_sample(
+        report, slice_of(test), is_time ? SLICE("real_time") : SLICE("value"), unit, value);
+    measurement_state(measurement, QUANTITY_OTHER, direction_of(unit));
+    measurement_state_written_unit(report, measurement, written);
 }
 
 static bool read_document(struct report *report, struct arena *scratch, const json_t *document,

@@ -19,7 +19,7 @@ struct bench {
 
 static void add(const struct bench *bench, struct slice metric, struct slice unit, double value)
 {
-    struct figure figure = {bench->name, metric, unit, value, bench->direction};
+    struct figure figure = {bench->name, metric, unit, value, .direction = bench->direction};
 
     figure_to_base_unit(&figure);
     if (isfinite(figure.value))

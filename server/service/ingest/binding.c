@@ -103,6 +103,15 @@ static struct test_metric first_entry(const struct measurement *measurement, uin
     return entry;
 }
 
+/* Who adds "ms" to a script's bare numbers means the earlier ones too, not the parser's "s". */
+static const char *unit_as_written(struct arena *arena, const struct measurement *measurement)
+{
+    const char *symbol =
+        measurement->written_unit ? unit_symbol(arena, slice_of(measurement->written_unit)) : NULL;
+
+    return symbol ? symbol : measurement->unit;
+}
+
 static enum meaning meaning_of(const struct measurement *measurement,
                                const struct test_metric *known)
 {
@@ -160,7 +169,7 @@ static struct additions find_additions(const struct suite *suite, const struct r
         const struct metric *metric = &additions.metrics.items[*slot];
         struct test_metric entry = first_entry(measurement, test, *slot, metric);
         if (known) {
-            entry.unit = *known->unit ? known->unit : measurement->unit;
+            entry.unit = *known->unit ? known->unit : unit_as_written(report->arena, measurement);
             entry.stated = direction_merge(known->stated, measurement->direction);
         }
         entry.meaning = meaning;

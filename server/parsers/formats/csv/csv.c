@@ -108,10 +108,11 @@ static bool csv_parse(struct parse_job *job, struct error *err)
             return false;
         for (size_t k = 0; k < figures.count; k++) {
             const struct figure *figure = &figures.items[k];
-            measurement_state(report_add_sample(job->report, figure->test, figure->metric,
-                                                slice_copy(job->arena, figure->unit),
-                                                figure->value),
-                              QUANTITY_OTHER, figure->direction);
+            struct measurement *measurement =
+                report_add_sample(job->report, figure->test, figure->metric,
+                                  slice_copy(job->arena, figure->unit), figure->value);
+            measurement_state(measurement, QUANTITY_OTHER, figure->direction);
+            measurement_state_written_unit(job->report, measurement, figure->written_unit);
         }
     }
     if (job->report->measurements.count > 0)

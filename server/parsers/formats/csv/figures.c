@@ -236,6 +236,7 @@ void figure_to_base_unit(struct figure *figure)
     if (!unit_find_users(figure->unit, &unit))
         return;
     figure->value = unit_apply(unit, PREFIXES_DECIMAL, figure->value);
+    figure->written_unit = figure->unit;
     figure->unit = slice_of(unit.base);
 }
 

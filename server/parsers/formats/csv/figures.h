@@ -25,6 +25,7 @@ struct figure {
     struct slice test, metric, unit;
     double value;
     enum direction direction;
+    struct slice written_unit; /* before figure_to_base_unit() */
 };
 
 struct figures {

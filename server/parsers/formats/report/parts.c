@@ -94,6 +94,9 @@ void report_read_measurement(const struct json_place *item)
     if (strcmp(measurement->unit, unit.base) != 0)
         place_refuse(item, "an earlier entry gives this test and metric the unit \"%s\"",
                      measurement->unit);
+    if (!item->reader->was_printed)
+        measurement_state_written_unit(report, measurement,
+                                       slice_of(member_text(item, "unit", "")));
     set_kind(item, measurement);
     describe(item, measurement);
     if (value.value)

@@ -47,6 +47,21 @@ static void the_query_names_the_sides_and_the_format(void **state)
     expect_refusal(400, "no format", http_get(*state, "%s&format=pdf", target));
 }
 
+static void digits_place_a_branch_only_among_names_of_its_kind(void **state)
+{
+    static const char *const cases[][2] = {{"pr-3", "9"}, {"3fa9c1d", "9"}, {"3-rc1", "2"}};
+
+    upload(*state, "digits", "box&revision=2", "{'name':'t','time':1}");
+    upload(*state, "digits", "box&revision=9", "{'name':'t','time':1}");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        upload(*state, "digits", arena_printf(*state, "box&branch=b&revision=%s", cases[i][0]),
+               "{'name':'t','time':1}");
+        const char *query = arena_printf(*state, "machine=box&head=%s", cases[i][0]);
+        assert_string_equal(text_at(compare(*state, "digits", query), "base.revision"),
+                            cases[i][1]);
+    }
+}
+
 static void every_kind_of_outcome_is_told_apart(void **state)
 {
     upload(*state, "kinds", "box&revision=1",
@@ -295,6 +310,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(the_query_names_the_sides_and_the_format),
+        ARENA_TEST(digits_place_a_branch_only_among_names_of_its_kind),
         ARENA_TEST(every_kind_of_outcome_is_told_apart),
         ARENA_TEST(a_name_with_a_star_means_only_itself),
         ARENA_TEST(a_thousand_tests_give_few_false_alarms_and_miss_little),

@@ -3,6 +3,8 @@
 #include "tests/support/detection.h"
 #include "tests/support/http.h"
 
+#define TWICE(entry) entry ", " entry
+
 static void upload(struct arena *arena, const char *suite, int revision, const char *entries)
 {
     const char *body = arena_printf(
@@ -39,6 +41,21 @@ static void a_new_failure_is_a_regression_and_a_skip_is_not(void **state)
     assert_string_equal(text_at(compare(*state, "fails", ""), "items.0.basis"), "old-failure");
 }
 
+static void a_base_that_passed_its_second_try_still_guards_the_test(void **state)
+{
+    const char *const fails = "{\"name\": \"a\", \"error_occurred\": true}";
+
+    upload(*state, "retried", 1, fails);
+    upload(*state, "retried", 1, TWICE("{\"name\": \"a\", \"real_time\": 1}"));
+    upload(*state, "retried", 2, fails);
+    assert_string_equal(text_at(compare(*state, "retried", ""), "items.0.basis"), "new-failure");
+
+    upload(*state, "retried", 2, TWICE("{\"name\": \"a\", \"real_time\": 2}"));
+    const json_t *reply = compare(*state, "retried", "");
+    assert_string_equal(text_at(reply, "items.0.verdict"), "regressed");
+    assert_string_equal(text_at(reply, "items.0.basis"), "samples");
+}
+
 static void a_group_that_fails_to_start_is_no_all_clear(void **state)
 {
     upload(*state, "group", 1, "{\"name\": \"sort/8\", \"real_time\": 1}");
@@ -62,6 +79,32 @@ static void the_runs_that_passed_stay_beside_a_failure(void **state)
     assert_string_equal(text_at(reply, "items.0.test"), "cli/a");
     assert_string_equal(text_at(reply, "items.0.verdict"), "regressed");
     assert_close(number_at(reply, "items.0.head_n"), 2);
+}
+
+static void bare_numbers_take_the_unit_that_the_user_wrote(void **state)
+{
+    static const char *const forms[][2] = {
+        {"test,metric,value,unit\na,value,100,", "\n"},
+        {"{\"measurements\": [{\"test\": \"a\", \"metric\": \"value\", \"value\": 100, \"unit\": "
+         "\"",
+         "\"}]}"},
+        {"[{\"name\": \"a\", \"value\": 100, \"unit\": \"", "\"}]"},
+    };
+    static const char *const units[][2] = {{"ms", "ms"}, {"Megabytes", "MB"}, {"MiB/s", "MiB/s"}};
+
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const char *suite = arena_printf(*state, "bare%zu", i);
+        for (int revision = 1; revision <= 2; revision++) {
+            const char *body = arena_printf(*state, "%s%s%s", forms[i][0],
+                                            revision == 1 ? "" : units[i][0], forms[i][1]);
+            expect(201, http_post(*state, slice_of(body), SUITES "%s/runs?machine=box&revision=%d",
+                                  suite, revision));
+        }
+
+        const json_t *reply = compare(*state, suite, "");
+        assert_string_equal(text_at(reply, "items.0.unit"), units[i][1]);
+        assert_close(number_at(reply, "items.0.head"), 100);
+    }
 }
 
 static void a_script_states_directions_failures_and_heap_profiles(void **state)
@@ -158,7 +201,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_new_failure_is_a_regression_and_a_skip_is_not),
+        ARENA_TEST(bare_numbers_take_the_unit_that_the_user_wrote),
         ARENA_TEST(a_script_states_directions_failures_and_heap_profiles),
+        ARENA_TEST(a_base_that_passed_its_second_try_still_guards_the_test),
         ARENA_TEST(a_group_that_fails_to_start_is_no_all_clear),
         ARENA_TEST(the_runs_that_passed_stay_beside_a_failure),
         ARENA_TEST(a_counter_is_not_judged_until_its_direction_is_set),

@@ -7,12 +7,14 @@
 #include "store/samples/samples.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* One series, pooled over a side's runs. */
 struct pooled {
     bool is_present;        /* a run has it, if only with samples that failed */
     struct doubles samples; /* those that count; none for a hash */
     const char *hash;       /* NULL if there is none, and "" if the runs disagree */
+    int64_t last_run;       /* the newest with a sample that counts; of a status, with a failure */
 };
 
 struct gathering {
@@ -28,6 +30,14 @@ struct gathering {
     struct integers entries;    /* and its index in catalog->test_metrics */
 };
 
+static bool has_failure_from(const struct doubles *statuses, size_t first)
+{
+    for (size_t i = first; i < statuses->count; i++)
+        if (statuses->items[i] == STATUS_FAIL)
+            return true;
+    return false;
+}
+
 static bool pool_samples(const struct samples *samples, void *state, struct error *err)
 {
     const struct gathering *gathering = state;
@@ -38,10 +48,15 @@ static bool pool_samples(const struct samples *samples, void *state, struct erro
         return true;
 
     struct pooled *pooled = &gathering->reading[entry - catalog->test_metrics.items];
-    const bool is_hash = catalog->metrics.items[entry->metric].kind == METRIC_HASH;
+    const enum metric_kind kind = catalog->metrics.items[entry->metric].kind;
+    const bool is_hash = kind == METRIC_HASH;
+    const size_t known = pooled->samples.count;
     pooled->is_present = true;
     if (!is_hash)
         samples_add_passing(samples, gathering->arena, &pooled->samples);
+    if (kind == METRIC_STATUS ? has_failure_from(&pooled->samples, known)
+                              : pooled->samples.count > known)
+        pooled->last_run = MAX(pooled->last_run, samples->run_id);
     for (size_t i = 0; is_hash && i < samples->count; i++) {
         const char *hash = sample_failed(samples, i) ? NULL : sample_text(samples, i);
         if (hash && !pooled->hash)
@@ -132,10 +147,17 @@ static const struct pooled *find_pooled(const struct catalog *catalog, const str
 
 static bool holds_failure(const struct pooled *status)
 {
-    for (size_t i = 0; i < status->samples.count; i++)
-        if (status->samples.items[i] == STATUS_FAIL)
-            return true;
-    return false;
+    return has_failure_from(&status->samples, 0);
+}
+
+/* Whether a run after the last failure has measured the series. */
+static bool passed_again(const struct catalog *catalog, const struct pooled *side,
+                         const struct test_metric *entry)
+{
+    const uint32_t status = catalog->metrics.items[entry->metric].status;
+
+    return side[entry - catalog->test_metrics.items].last_run >
+           find_pooled(catalog, side, entry->test, status)->last_run;
 }
 
 static bool has_test(const struct catalog *catalog, const struct pooled *side, uint32_t test)
@@ -253,8 +275,15 @@ static void add_test(struct gathering *gathering, uint32_t test)
         if (catalog->metrics.items[entry->metric].kind != METRIC_REAL ||
             !gathering->is_chosen_metric[entry->metric])
             continue;
-        const struct comparison_side base = side_of(gathering, gathering->base, entry);
-        const struct comparison_side head = side_of(gathering, gathering->head, entry);
+        struct comparison_side base = side_of(gathering, gathering->base, entry);
+        struct comparison_side head = side_of(gathering, gathering->head, entry);
+
+        /* One failed try must not blind every comparison with that base. The test is then known
+         * to fail at times, so the head may try again too. */
+        if (base.failed && passed_again(catalog, gathering->base, entry)) {
+            base.failed = false;
+            head.failed &= !passed_again(catalog, gathering->head, entry);
+        }
         if (base.count > 0 || head.count > 0)
             add_series(gathering, entry, base, head);
         shows_failure |= base.count > 0 && !base.failed && head.failed;

@@ -147,6 +147,29 @@ static bool find_fork_base(struct db *db, const struct suite *suite, struct side
     return true;
 }
 
+/* In natural order "pr-7" or a hash lands among versions by digits that mean something else. */
+static bool sorts_among(const struct suite *suite, const char *name, const char *neighbour)
+{
+    static const char digits[] = "0123456789";
+    const size_t prefix = strcspn(name, digits);
+
+    return suite->order != ORDER_NATURAL ||
+           (!revision_looks_like_hash(name) && prefix == strcspn(neighbour, digits) &&
+            strncmp(name, neighbour, prefix) == 0);
+}
+
+/* The main-line revision before the head, where that says something. */
+static bool find_preceding(struct db *db, const struct suite *suite, const struct run_place *head,
+                           struct side *base, struct error *err)
+{
+    if (!runs_before(db, base->machine.id, "", head->position, 1, &base->runs, err))
+        return false;
+    if (base->runs.count > 0 && *head->branch &&
+        !sorts_among(suite, head->revision, base->runs.items[0].revision))
+        base->runs.count = 0;
+    return true;
+}
+
 static bool find_default_base(struct db *db, const struct suite *suite, struct sides *sides,
                               struct error *err)
 {
@@ -161,8 +184,7 @@ static bool find_default_base(struct db *db, const struct suite *suite, struct s
         return false;
     if (base->runs.count == 0 && !find_fork_base(db, suite, sides, err))
         return false;
-    if (base->runs.count == 0 &&
-        !runs_before(db, machine_id, "", place->position, 1, &base->runs, err))
+    if (base->runs.count == 0 && !find_preceding(db, suite, place, base, err))
         return false;
     /* A branch's revisions need not be named so that they sort among the main line's. */
     if (base->runs.count == 0 && *place->branch && !read_newest(db, "", base, err))

@@ -109,9 +109,9 @@ static void put_quiet(struct json_writer *json, const struct quiet_machine *quie
 
 static void put_doubts(struct json_writer *json, const struct suite_digest *digest)
 {
-    static const char *const reasons[DOUBTS] = {"nothing-measured", "every-test-failing",
-                                                "detection-off", "detection-pending",
-                                                "too-few-revisions"};
+    static const char *const reasons[DOUBTS] = {"nothing-measured",  "every-test-failing",
+                                                "detection-off",     "detection-pending",
+                                                "too-few-revisions", "tests-missing"};
 
     json_begin_array(json, "unchecked");
     for (size_t doubt = 0; doubt < DOUBTS; doubt++) {

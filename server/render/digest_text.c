@@ -18,6 +18,8 @@ const char *const doubt_messages[DOUBTS] = {
     [DOUBT_DETECTION_PENDING] = "Detection has not yet examined all the runs.",
     [DOUBT_TOO_FEW_REVISIONS] = "Too few revisions were measured. A series needs five before a "
                                 "change in it can be found.",
+    [DOUBT_TESTS_MISSING] =
+        "At least half of the series that ran at every revision are missing at the newest one.",
 };
 
 struct writing {
@@ -34,9 +36,9 @@ static const char *counted(struct arena *arena, size_t count, const char *noun)
 
 const char *suite_digest_headline(struct arena *arena, const struct suite_digest *digest)
 {
-    static const char *const reasons[DOUBTS] = {"nothing measured", "every test failing",
-                                                "detection off", "detection pending",
-                                                "too few revisions"};
+    static const char *const reasons[DOUBTS] = {"nothing measured",  "every test failing",
+                                                "detection off",     "detection pending",
+                                                "too few revisions", "tests missing"};
     const struct {
         size_t count;
         const char *noun;

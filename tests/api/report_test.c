@@ -79,7 +79,7 @@ static void all_is_clear_only_when_that_was_checked(void **state)
     assert_headline(&feed, "", "Not checked: nothing measured");
     assert_headline(&feed, "since=2d", "All clear");
     send_tests(&feed, 6, "{\"name\": \"renamed\", \"execution_time\": 1}");
-    assert_headline(&feed, "", "Not checked: too few revisions");
+    assert_headline(&feed, "", "Not checked: too few revisions, tests missing");
     expect(301, http_admin(*state, "POST",
                            lnt_body(*state, "box", 7, "{'name': 'a', 'execution_time': 900}").data,
                            LNT_API "/clear/runs?ignore_regressions=True"));
@@ -157,6 +157,24 @@ static void a_test_fails_until_it_passes(void **state)
     assert_true(json_is_false(json_at(found, "failing_tests.items.1.new")));
 }
 
+static void tests_that_vanish_are_no_all_clear_but_tests_in_turns_are(void **state)
+{
+    const struct feed vanish = {*state, .suite = "vanish"};
+    const struct feed turns = {*state, .suite = "turns"};
+
+    send_levels(&vanish, 1, 5, 1, 1);
+    let_pass(&vanish, "25h");
+    send_tests(&vanish, 6, PASSES("a"));
+    assert_headline(&vanish, "", "Not checked: tests missing");
+    let_pass(&vanish, "25h");
+    send_tests(&vanish, 7, PASSES("a"));
+    assert_headline(&vanish, "", "All clear");
+
+    for (int revision = 1; revision <= 10; revision++)
+        send_tests(&turns, revision, revision % 2 ? PASSES("a") : PASSES("b"));
+    assert_headline(&turns, "", "All clear");
+}
+
 static void a_backfill_changes_no_machines_silence(void **state)
 {
     const struct feed daily = {*state, "quiet", .machine = "daily"};
@@ -212,6 +230,7 @@ int main(void)
         ARENA_TEST(regressions_are_new_then_open_then_fixed),
         ARENA_TEST(a_past_day_holds_what_was_found_in_it_later),
         ARENA_TEST(a_test_fails_until_it_passes),
+        ARENA_TEST(tests_that_vanish_are_no_all_clear_but_tests_in_turns_are),
         ARENA_TEST(a_backfill_changes_no_machines_silence),
         ARENA_TEST(bad_periods_are_refused),
         ARENA_TEST(lnts_reports_open_ours),

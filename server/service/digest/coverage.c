@@ -5,6 +5,9 @@
 #include "service/levels.h"
 #include "store/samples/samples.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
 enum { NEEDED_LEVELS = SHORTEST_PAST + 1, SERIES_AT_A_TIME = 64 * BLOCK_WIDTH };
 
 struct census {
@@ -44,20 +47,36 @@ static void sort_distinct(struct integers *series)
     series->count = kept;
 }
 
-static bool has_enough_levels(const struct survey *survey, const struct level_table *table,
-                              size_t row)
+typedef bool row_filter(const struct survey *survey, const struct level_table *table, size_t row);
+
+static bool is_young(const struct survey *survey, const struct level_table *table, size_t row)
 {
     size_t count = 0;
 
     for (size_t cell = row * table->width; cell < (row + 1) * table->width; cell++)
         count += !isnan(table->values[cell]) &&
                  (!table->is_skipped[cell] || survey->digest->suite->examine_all_runs);
+    return count < NEEDED_LEVELS;
+}
+
+/* Tests that are measured in turns have gaps before their last level, and are not missed. */
+static bool ran_steadily(const struct survey *survey, const struct level_table *table, size_t row)
+{
+    const double *levels = table->values + row * table->width;
+    size_t end = table->width;
+    size_t count = 0;
+
+    (void)survey;
+    while (end > 0 && isnan(levels[end - 1]))
+        end--;
+    while (count < end && !isnan(levels[end - 1 - count]))
+        count++;
     return count >= NEEDED_LEVELS;
 }
 
-/* Keeps the series that have too few levels at the `width` newest revisions. */
-static bool keep_young(const struct survey *survey, size_t width, struct integers *series,
-                       struct error *err)
+/* Keeps the series whose levels at the `width` newest revisions pass. */
+static bool keep_series(const struct survey *survey, row_filter *passes, size_t width,
+                        struct integers *series, struct error *err)
 {
     struct arena *cells = arena_child(db_arena(survey->db));
     size_t kept = 0;
@@ -73,7 +92,7 @@ static bool keep_young(const struct survey *survey, size_t width, struct integer
         if (!levels_read(survey->db, cells, survey->machine->id, &table, err))
             return false;
         for (size_t row = 0; row < table.height; row++)
-            if (!has_enough_levels(survey, &table, row))
+            if (passes(survey, &table, row))
                 series->items[kept++] = table.series[row];
         arena_clear(cells);
     }
@@ -87,13 +106,54 @@ static bool count_young(struct survey *survey, struct integers *series, struct e
     const size_t revisions = survey->recent.count;
     const size_t total = series->count;
 
-    if ((revisions >= NEEDED_LEVELS && !keep_young(survey, NEEDED_LEVELS, series, err)) ||
-        (revisions > NEEDED_LEVELS && !keep_young(survey, revisions, series, err)))
+    if ((revisions >= NEEDED_LEVELS &&
+         !keep_series(survey, is_young, NEEDED_LEVELS, series, err)) ||
+        (revisions > NEEDED_LEVELS && !keep_series(survey, is_young, revisions, series, err)))
         return false;
     survey->digest->checked_series += total - series->count;
     survey->digest->young_series += series->count;
     if (2 * series->count >= total)
         survey_doubt(survey, DOUBT_TOO_FEW_REVISIONS);
+    return true;
+}
+
+/* The series with a threshold that are not among the sorted `watched`, unless their tests fail. */
+static struct integers list_absent(const struct survey *survey, const struct integers *watched)
+{
+    const struct catalog *catalog = survey->digest->catalog;
+    struct integers absent = {0};
+
+    for (size_t i = 0; i < catalog->test_metrics.count; i++) {
+        const struct test_metric *entry = &catalog->test_metrics.items[i];
+        const int64_t key = series_key(entry->test, entry->metric);
+        if (catalog->metrics.items[entry->metric].kind == METRIC_REAL &&
+            isfinite(entry->threshold) && !test_set_has(&survey->failing, entry->test) &&
+            !bsearch(&key, watched->items, watched->count, sizeof key, compare_int64))
+            ARRAY_APPEND(db_arena(survey->db), &absent, key);
+    }
+    ARRAY_SORT(&absent, compare_int64);
+    return absent;
+}
+
+/* A harness that stops halfway, or a shard that sends nothing, leaves no failure behind. */
+static bool look_for_missing(struct survey *survey, const struct integers *watched,
+                             struct error *err)
+{
+    const struct measured_revisions *recent = &survey->recent;
+    size_t earlier = 0; /* revisions up to the last one before the period */
+
+    if (survey->digest->catalog->test_metrics.count < 2 * watched->count)
+        return true;
+    while (survey->base && earlier < recent->count &&
+           slice_compare(recent->items[earlier].position, survey->base->position) <= 0)
+        earlier++;
+
+    const size_t width = recent->count - (earlier - MIN(earlier, NEEDED_LEVELS));
+    struct integers absent = list_absent(survey, watched);
+    if (absent.count >= watched->count && !keep_series(survey, ran_steadily, width, &absent, err))
+        return false;
+    if (absent.count >= watched->count)
+        survey_doubt(survey, DOUBT_TESTS_MISSING);
     return true;
 }
 
@@ -124,6 +184,7 @@ bool survey_coverage(struct survey *survey, struct error *err)
     else if (census.watched.count == 0 || has_skipped_runs(survey))
         survey_doubt(survey, DOUBT_DETECTION_OFF);
     else
-        return count_young(survey, &census.watched, err);
+        return look_for_missing(survey, &census.watched, err) &&
+               count_young(survey, &census.watched, err);
     return true;
 }

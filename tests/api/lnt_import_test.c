@@ -150,6 +150,28 @@ static void a_run_that_is_refused_fails_the_count_but_not_the_rest(void **state)
     assert_contains(import(*state, "odd"), "Copied 1 run. Here now: 2 of LNT's 2 runs");
 }
 
+static void a_machine_gets_the_keys_that_changed_since_the_last_import(void **state)
+{
+    lnt_store(*state, "keys", "'name': 'box', 'ram': 8", 1, VALUES);
+    import(*state, "keys");
+    expect(200, lnt_send(*state, "keys", lnt_report(*state, "'name': 'box', 'ram': 16", 2, VALUES),
+                         "&select_machine=update"));
+    import(*state, "keys");
+    store_here(*state, "keys", "'name': 'box', 'ram': 16", 3);
+}
+
+static void blanks_around_a_name_leave_no_test_missing(void **state)
+{
+    lnt_store(*state, "blanks", "box", 1, "{'name': 'padded', 'time': 1}");
+    test_server_sql(*state, current_server,
+                    "UPDATE tests SET name = 'padded ' WHERE name = 'padded'");
+    /* A setting makes the server read the names again. */
+    expect(200, http_admin(*state, "PATCH", "{\"threshold\": 0.1}",
+                           SUITES "blanks/metrics?metric=time"));
+    assert_contains(http_get(*state, LNT_API "/blanks/tests").body.data, "\"padded \"");
+    assert_contains(import(*state, "blanks"), "1 of 1 test");
+}
+
 static void a_wrong_address_or_suite_is_explained(void **state)
 {
     assert_contains(import_from(*state, current_server->url, "absent").err,
@@ -168,6 +190,8 @@ int main(void)
         ARENA_TEST(runs_that_came_first_keep_their_ids),
         ARENA_TEST(lnt_s_directions_for_nts_are_not_trusted),
         ARENA_TEST(a_run_that_is_refused_fails_the_count_but_not_the_rest),
+        ARENA_TEST(a_machine_gets_the_keys_that_changed_since_the_last_import),
+        ARENA_TEST(blanks_around_a_name_leave_no_test_missing),
         ARENA_TEST(a_wrong_address_or_suite_is_explained),
     };
 

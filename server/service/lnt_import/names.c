@@ -107,14 +107,10 @@ static bool import_tests(struct db *db, const struct origin *origin, struct suit
 {
     struct strings names = {0};
     struct integers ids = {0};
-    struct name_map seen = name_map_in(origin->arena);
 
     for (size_t i = 0; i < origin->test_names.count; i++) {
-        /* Without the blanks around it, as the reports will name it. */
-        const char *name =
-            slice_copy(origin->arena, slice_trim(slice_of(origin->test_names.items[i])));
-        if (catalog_test_slot(catalog, name) != MAP_ABSENT ||
-            name_map_add(&seen, slice_of(name)) < names.count)
+        const char *name = origin->test_names.items[i];
+        if (catalog_test_slot(catalog, name) != MAP_ABSENT)
             continue;
         ARRAY_APPEND(origin->arena, &names, name);
         ARRAY_APPEND(origin->arena, &ids, origin->test_ids.items[i]);
@@ -191,6 +187,28 @@ static void pair_by_likeness(const struct origin *origin, enum likeness likeness
     }
 }
 
+static bool has_new_run(const struct origin *origin, const struct copies *copies, size_t machine)
+{
+    for (size_t i = 0; i < origin->runs.count; i++)
+        if (origin->runs.items[i].machine == machine &&
+            name_map_find(&copies->marks, slice_of(origin->runs.items[i].mark)) == MAP_ABSENT)
+            return true;
+    return false;
+}
+
+/* A run since the last import may have changed a key, and with the old one its bot would be
+ * refused. */
+static bool update_keys(struct db *db, const struct origin *origin, const struct copies *copies,
+                        size_t theirs, struct machine *ours, struct error *err)
+{
+    json_t *keys = json_adopt(origin->arena, json_loads(ours->parameters, 0, NULL));
+    const json_t *before = json_adopt(origin->arena, json_copy(keys));
+
+    json_object_update_new(keys, json_loads(origin->machines.items[theirs].parameters, 0, NULL));
+    return json_equal(keys, before) || !has_new_run(origin, copies, theirs) ||
+           machine_set_parameters(db, ours, keys, err);
+}
+
 static bool import_machines(struct db *db, const struct origin *origin, const struct suite *suite,
                             const struct copies *copies, struct integers *numbers,
                             struct error *err)
@@ -206,8 +224,12 @@ static bool import_machines(struct db *db, const struct origin *origin, const st
         pair_by_likeness(origin, likeness, &pairing);
     for (size_t i = 0; i < count; i++) {
         struct machine machine = origin->machines.items[i];
-        if (pairing.numbers[i])
+        if (pairing.numbers[i]) {
+            if (!machine_find_by_number(db, suite, pairing.numbers[i], &machine, err) ||
+                !update_keys(db, origin, copies, i, &machine, err))
+                return false;
             continue;
+        }
         if (!machine_add(db, suite, &machine, err))
             return false;
         pairing.numbers[i] = machine.number;

@@ -118,7 +118,8 @@ static bool list_tests(struct origin *origin, struct error *err)
         const json_t *test = json_array_get(tests, i);
         if (!check_entry(test, "tests", true, err))
             return false;
-        const struct slice name = slice_of(json_member_string(test, "name"));
+        /* Without the blanks around it, as the reports will name it. */
+        const struct slice name = slice_trim(slice_of(json_member_string(test, "name")));
         if (name.length == 0 || name_map_add(&names, name) < origin->test_names.count)
             continue;
         ARRAY_APPEND(origin->arena, &origin->test_names,

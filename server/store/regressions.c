@@ -252,7 +252,7 @@ bool regressions_of_series(struct db *db, int64_t machine_id, const char *branch
         " JOIN changes c ON c.regression_id = r.id"
         " JOIN revisions v ON v.suite_id = r.suite_id AND v.name = r.revision"
         " WHERE c.machine_id = $1 AND c.test = $2 AND c.metric = $3 AND NOT c.is_retracted"
-        " AND r.branch = $4 AND r.type <> 'function' ORDER BY v.position",
+        " AND r.branch = $4 AND r.type <> 'function' ORDER BY v.position, r.number",
         VALUES(SQL_INTEGER(machine_id), SQL_INTEGER(test), SQL_INTEGER(metric), SQL_TEXT(branch)),
         err);
 

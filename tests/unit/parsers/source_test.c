@@ -210,6 +210,36 @@ static void a_long_progress_bar_does_not_hide_the_lines_after_it(void **state)
         slice_ends_with(slice_of(lines_of(*state, open_bytes(*state, slice_of(text)))), "a|b|c|"));
 }
 
+static void a_paragraph_ends_at_its_empty_line_wherever_that_is(void **state)
+{
+    static const char *const endings[] = {"\n", "\r\n"};
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        for (int width = 1; width < 300; width++) {
+            const char *end = endings[i];
+            const char *lines = arena_printf(*state, "%*s%s\rb%sc%s", width, "a", end, end, end);
+            const char *plain = arena_printf(*state, "%*s%s%200s%s", width, "a", end, "b", end);
+            const char *text = arena_printf(*state, "title%s%s%s%s%s%s%300s", end, lines, end,
+                                            plain, end, end, "z");
+            const char *const expected[] = {lines, plain, ""};
+            const size_t line_counts[] = {3, 2, 0};
+            struct source *source = open_bytes(*state, slice_of(text));
+            struct paragraph paragraph;
+            struct slice line;
+
+            for (size_t k = 0; k < COUNT_OF(expected); k++) {
+                assert_true(source_line(source, &line) &&
+                            source_peek_paragraph(source, &paragraph));
+                assert_true(slice_is(paragraph.text, expected[k]));
+                assert_int_equal(paragraph.line_count, line_counts[k]);
+                source_skip_paragraph(source, paragraph);
+            }
+            assert_true(source_line(source, &line));
+            assert_false(source_peek_paragraph(source, &paragraph));
+        }
+    }
+}
+
 static void members_are_joined_and_padding_is_ignored(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(packers); i++) {
@@ -417,6 +447,7 @@ int main(void)
         ARENA_TEST(utf16_is_read_in_the_order_that_its_mark_gives),
         ARENA_TEST(nothing_is_lost_at_the_edge_of_a_window),
         ARENA_TEST(a_long_progress_bar_does_not_hide_the_lines_after_it),
+        ARENA_TEST(a_paragraph_ends_at_its_empty_line_wherever_that_is),
         ARENA_TEST(members_are_joined_and_padding_is_ignored),
         ARENA_TEST(encodings_nest_but_not_without_end),
         ARENA_TEST(a_cut_stream_is_refused),

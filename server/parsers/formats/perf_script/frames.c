@@ -3,10 +3,11 @@
 #include "base/checksum.h"
 #include "parsers/formats/perf_script/line.h"
 
-enum { CACHE_SIZE = 32 * 1024 * 1024, COST_OF_ENTRY = 80, SYMBOL_COLUMN = 18, CALL_SITES = 4096 };
+enum { MOST_ENTRIES = 256 * 1024, SYMBOL_COLUMN = 18, CALL_SITES = 4096 };
 
 /* Each profile numbers its functions itself. */
 struct cached_frame {
+    uint64_t key_high;
     struct profile *profile;
     uint32_t function;
     bool is_bare;
@@ -23,7 +24,7 @@ struct frame_cache frame_cache_in(struct arena *arena)
     struct arena *own = arena_child(arena);
 
     return (struct frame_cache){.arena = own,
-                                .lines = name_map_in(own),
+                                .numbers = key_map_in(own),
                                 .key = buffer_in(arena),
                                 .bare_names = name_map_in(arena)};
 }
@@ -52,10 +53,10 @@ static bool has_padded_address(struct slice line)
 
 /* A frame in perf's own layout is remembered without its address and offset, so that the entries
  * are as few as the functions and stay in the processor's cache. Any other line is its own key. */
-static struct slice key_of(struct frame_cache *cache, struct slice line)
+static struct checksum_value key_of(struct frame_cache *cache, struct slice line)
 {
     if (!has_padded_address(line))
-        return line;
+        return checksum_of(line);
 
     const struct slice text = slice_skip(line, SYMBOL_COLUMN);
     const size_t offset = find_offset(text);
@@ -68,7 +69,16 @@ static struct slice key_of(struct frame_cache *cache, struct slice line)
     buffer_add(&cache->key, slice_take(text, offset));
     buffer_add_char(&cache->key, '\n');
     buffer_add(&cache->key, rest);
-    return buffer_slice(&cache->key);
+    return checksum_of(buffer_slice(&cache->key));
+}
+
+static uint32_t find_line(struct frame_cache *cache, struct slice line)
+{
+    const struct checksum_value key = key_of(cache, line);
+    const uint32_t number = key_map_find(&cache->numbers, key.low);
+
+    return number != MAP_ABSENT && cache->frames.items[number].key_high == key.high ? number
+                                                                                    : MAP_ABSENT;
 }
 
 static struct script_frame frame_of(const struct cached_frame *cached)
@@ -89,7 +99,7 @@ static uint32_t find_caller(struct frame_cache *cache, struct slice line)
     if (site->line.low == sum.low && site->line.high == sum.high)
         return site->frame;
 
-    const uint32_t number = name_map_find(&cache->lines, key_of(cache, line));
+    const uint32_t number = find_line(cache, line);
     if (number != MAP_ABSENT)
         *site = (struct call_site){sum, number};
     return number;
@@ -98,8 +108,7 @@ static uint32_t find_caller(struct frame_cache *cache, struct slice line)
 bool frame_cache_find(struct frame_cache *cache, struct profile *profile, struct slice line,
                       bool is_caller, struct script_frame *frame)
 {
-    const uint32_t number =
-        is_caller ? find_caller(cache, line) : name_map_find(&cache->lines, key_of(cache, line));
+    const uint32_t number = is_caller ? find_caller(cache, line) : find_line(cache, line);
 
     if (number == MAP_ABSENT)
         return false;
@@ -121,27 +130,30 @@ struct script_frame frame_cache_add(struct frame_cache *cache, struct profile *p
     struct slice name;
     struct slice module;
 
-    if (cache->size > CACHE_SIZE) {
+    if (cache->frames.count == MOST_ENTRIES) {
         struct arena *arena = cache->arena;
         arena_clear(arena);
         *cache = (struct frame_cache){.arena = arena,
-                                      .lines = name_map_in(arena),
+                                      .numbers = key_map_in(arena),
                                       .key = cache->key,
                                       .bare_names = cache->bare_names};
     }
     script_read_frame(line, &name, &module);
 
+    const struct checksum_value key = key_of(cache, line);
     const bool is_bare = module.length == 0;
     const struct cached_frame cached = {
+        .key_high = key.high,
         .profile = profile,
         .function = is_bare ? name_map_add(&cache->bare_names, name)
                             : profile_function(profile, name, module),
         .is_bare = is_bare,
         .is_inlined = script_says_inlined(line),
     };
-    name_map_add(&cache->lines, key_of(cache, line));
-    ARRAY_APPEND(cache->arena, &cache->frames, cached);
-    cache->size += line.length + COST_OF_ENTRY;
+    const uint32_t number = key_map_add(&cache->numbers, key.low);
+    if (number == cache->frames.count)
+        ARRAY_APPEND(cache->arena, &cache->frames, (struct cached_frame){0});
+    cache->frames.items[number] = cached;
     return frame_of(&cached);
 }
 

@@ -1,7 +1,8 @@
 /* frames.h - from the line of a frame to its function, quickly.
  *
- * Nearly all of a file is frames that it has printed before, so lines are remembered, and
- * not parsed again. The cache forgets everything when it is full, which bounds its memory. */
+ * Nearly all of a file is frames that it has printed before, so lines are remembered by
+ * a checksum, and not parsed again. The cache forgets everything when it is full, which bounds its
+ * memory. */
 #pragma once
 
 #include "model/profile.h"
@@ -24,10 +25,9 @@ struct call_site;
 
 struct frame_cache {
     struct arena *arena;
-    struct name_map lines;
+    struct key_map numbers;            /* of lines, by the low half of a checksum */
     ARRAY(struct cached_frame) frames; /* by line */
     struct call_site *call_sites;      /* recent ones, by checksum */
-    size_t size;
     struct buffer key;
     struct name_map bare_names; /* never forgotten */
 };

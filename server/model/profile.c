@@ -138,6 +138,31 @@ uint32_t profile_child(struct profile *profile, uint32_t parent, uint32_t functi
     return profile->forks.items[number];
 }
 
+static void *copy_of(struct arena *arena, const void *items, size_t size)
+{
+    return size ? memcpy(arena_grow(arena, NULL, 0, size), items, size) : NULL;
+}
+
+struct profile *profile_compact(struct arena *arena, const struct profile *draft)
+{
+    struct profile *profile = ARENA_NEW(arena, struct profile);
+
+    *profile = *draft;
+    profile->arena = arena;
+    profile->functions.items = copy_of(arena, draft->functions.items,
+                                       draft->functions.count * sizeof *draft->functions.items);
+    profile->functions.capacity = draft->functions.count;
+    profile->nodes.items =
+        copy_of(arena, draft->nodes.items, draft->nodes.count * sizeof *draft->nodes.items);
+    profile->nodes.capacity = draft->nodes.count;
+    profile->function_numbers = name_map_in(arena);
+    profile->fork_numbers = key_map_in(arena);
+    memset(&profile->forks, 0, sizeof profile->forks);
+    profile->lacks_forks = true;
+    profile->key = buffer_in(arena);
+    return profile;
+}
+
 void profile_add_weight(struct profile *profile, uint32_t node, double weight)
 {
     assert(node < profile->nodes.count);

@@ -66,6 +66,10 @@ uint32_t profile_append_child(struct profile *profile, uint32_t parent, uint32_t
 /* Makes room for so many further nodes at once. */
 void profile_reserve_nodes(struct profile *profile, size_t more);
 
+/* A copy with no room to spare and none of the tables for searching, which are made again if it is
+ * added to. It borrows the texts and takes over the annotation, which must both last as long. */
+struct profile *profile_compact(struct arena *arena, const struct profile *draft);
+
 /* Adds self weight to a node, and so to the total. */
 void profile_add_weight(struct profile *profile, uint32_t node, double weight);
 

@@ -44,6 +44,21 @@ static void a_borrowed_function_is_found_like_any_other(void **state)
     assert_string_equal(profile->functions.items[2].name, "exit");
 }
 
+static void a_compact_copy_can_be_added_to(void **state)
+{
+    struct profile *draft = empty_profile(*state);
+    const uint32_t first = add_stack(draft, "main;read", 1);
+    const uint32_t fork = add_stack(draft, "main;write", 2);
+    struct profile *profile = profile_compact(*state, draft);
+
+    assert_int_equal(add_stack(profile, "main;write", 4), fork);
+    assert_int_equal(add_stack(profile, "main;read", 8), first);
+    assert_int_equal(add_stack(profile, "main;exit", 16), draft->nodes.count);
+    assert_int_equal(profile->functions.count, 4);
+    assert_true(profile->nodes.items[fork].self == 6 && profile->total == 31);
+    assert_true(draft->nodes.items[fork].self == 2);
+}
+
 static void a_bad_name_is_repaired_once(void **state)
 {
     struct profile *profile = empty_profile(*state);
@@ -206,6 +221,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_function_is_its_name_and_module),
         ARENA_TEST(a_borrowed_function_is_found_like_any_other),
+        ARENA_TEST(a_compact_copy_can_be_added_to),
         ARENA_TEST(a_bad_name_is_repaired_once),
         ARENA_TEST(a_recursive_function_counts_once_a_stack),
         ARENA_TEST(the_summary_is_ordered_by_self_then_total_then_name),

@@ -17,7 +17,7 @@ struct level {
 
 /* A function's number in the tree where it was last seen. */
 struct last_use {
-    const struct profile *profile;
+    size_t tree; /* from 1 */
     uint32_t number;
 };
 
@@ -35,7 +35,8 @@ struct trees {
     struct profile *names; /* has no stacks; the trees borrow its functions */
     ARRAY(struct last_use) functions;
     ARRAY(struct profile *) profiles;
-    struct profile *profile;  /* the last of them */
+    struct arena *draft_arena;
+    struct profile *profile;  /* the draft of the next one */
     ARRAY(struct level) path; /* from the heading to the branch last added */
 };
 
@@ -116,8 +117,8 @@ static uint32_t function_in_tree(struct trees *trees, uint32_t in_file)
 {
     struct last_use *use = &trees->functions.items[in_file];
 
-    if (use->profile != trees->profile) {
-        use->profile = trees->profile;
+    if (use->tree != trees->profiles.count + 1) {
+        use->tree = trees->profiles.count + 1;
         use->number =
             profile_borrow_function(trees->profile, trees->names->functions.items[in_file]);
     }
@@ -149,6 +150,23 @@ static void close_level(struct trees *trees)
     profile_add_weight(trees->profile, node, (double)last->unclaimed);
 }
 
+/* Each tree is drafted in the memory of the one before, and only its result is kept. */
+static void begin_tree(struct trees *trees)
+{
+    trees->profile = profile_new(trees->draft_arena, "", "", "B");
+    trees->profile->annotation = annotation_in(trees->arena);
+}
+
+static void end_tree(struct trees *trees)
+{
+    if (!trees->profile)
+        return;
+    while (trees->path.count > 0)
+        close_level(trees);
+    ARRAY_APPEND(trees->arena, &trees->profiles, profile_compact(trees->arena, trees->profile));
+    arena_clear(trees->draft_arena);
+}
+
 static void add_branch(struct trees *trees, struct massif_branch branch)
 {
     struct level level = {.frame = branch.frame, .unclaimed = branch.bytes};
@@ -156,8 +174,8 @@ static void add_branch(struct trees *trees, struct massif_branch branch)
     while (trees->path.count > branch.depth)
         close_level(trees);
     if (branch.depth == 0) {
-        trees->profile = profile_new(trees->arena, "", "", "B");
-        ARRAY_APPEND(trees->arena, &trees->profiles, trees->profile);
+        end_tree(trees);
+        begin_tree(trees);
     } else {
         const struct massif_frame *frame = &trees->frames.items[branch.frame];
         trees->path.items[branch.depth - 1].unclaimed -= branch.bytes;
@@ -199,7 +217,8 @@ struct massif_builder *massif_builder_new(struct arena *scratch, struct arena *l
     struct trees *trees = ARENA_NEW(arena, struct trees);
 
     arena_on_free(lasting, free_trees, arena);
-    *trees = (struct trees){.arena = arena, .names = profile_new(arena, "", "", "")};
+    *trees = (struct trees){
+        .arena = arena, .draft_arena = arena_child(arena), .names = profile_new(arena, "", "", "")};
     *builder = (struct massif_builder){
         .scratch = scratch, .lasting = lasting, .task_arena = arena_child(scratch), .trees = trees};
     return builder;
@@ -209,6 +228,8 @@ static void charge_growth(struct massif_builder *builder)
 {
     const size_t size = arena_size(builder->trees->arena);
 
+    if (size <= builder->charged)
+        return;
     arena_charge(builder->lasting, size - builder->charged);
     builder->charged = size;
 }
@@ -248,8 +269,7 @@ struct profile *const *massif_builder_finish(struct massif_builder *builder)
 
     arena_clear(builder->task_arena);
     add_batch(trees, &builder->next);
-    while (trees->path.count > 0)
-        close_level(trees);
+    end_tree(trees);
     charge_growth(builder);
     return trees->profiles.items;
 }

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { LONG_TEXT = 64 * 1024 };
+
 static void add_escape(struct buffer *out, unsigned char c)
 {
     if (c == '"' || c == '\\')
@@ -118,16 +120,18 @@ void json_begin_object(struct json_writer *json, const char *key)
     json->needs_comma = false;
 }
 
+static void move_to_stream(struct json_writer *json)
+{
+    fwrite(json->out->data, 1, json->out->length, json->stream);
+    json->out->length = 0;
+}
+
 void json_end_object(struct json_writer *json)
 {
-    enum { LONG_TEXT = 64 * 1024 };
-
     buffer_add_char(json->out, '}');
     json->needs_comma = true;
-    if (json->stream && json->out->length >= LONG_TEXT) {
-        fwrite(json->out->data, 1, json->out->length, json->stream);
-        json->out->length = 0;
-    }
+    if (json->stream && json->out->length >= LONG_TEXT)
+        move_to_stream(json);
 }
 
 void json_begin_array(struct json_writer *json, const char *key)
@@ -144,7 +148,13 @@ void json_end_array(struct json_writer *json)
 
 void json_put_raw(struct json_writer *json, const char *key, struct slice text)
 {
-    buffer_add(begin_value(json, key), text);
+    begin_value(json, key);
+    if (json->stream && text.length >= LONG_TEXT) {
+        move_to_stream(json);
+        fwrite(text.data, 1, text.length, json->stream);
+    } else {
+        buffer_add(json->out, text);
+    }
 }
 
 void json_put_null(struct json_writer *json, const char *key)

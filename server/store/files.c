@@ -12,12 +12,13 @@ static uint64_t piece_count(const struct spool *content)
 struct packer {
     const struct spool *content;
     struct buffer plain, frame;
-    uint64_t offset; /* of the next piece in a packed file, where each frame follows its length */
+    const struct packed_file *packed; /* or NULL */
+    uint64_t offset; /* of the next piece there, where each frame follows its length */
 };
 
 static struct packer packer_in(struct arena *arena, const struct spool *content)
 {
-    return (struct packer){content, buffer_in(arena), buffer_in(arena), 0};
+    return (struct packer){content, buffer_in(arena), buffer_in(arena), NULL, 0};
 }
 
 static bool pack_piece(struct packer *packer, uint64_t piece, struct error *err)
@@ -37,8 +38,15 @@ static bool pack_piece(struct packer *packer, uint64_t piece, struct error *err)
 struct packed_file {
     struct arena *arena;
     struct spool *frames;
-    uint64_t piece_count;
+    uint64_t piece_count; /* with those before its own, if it is a rest */
     bool is_given_up;
+    struct packed_rest *rest;
+};
+
+struct packed_rest {
+    const struct spool *content;
+    struct packed_file *packed; /* the task's, until that has ended */
+    struct task *task;
 };
 
 static void free_packed_file(void *arena)
@@ -89,7 +97,27 @@ void file_pack(struct packed_file *packed, const struct spool *content, bool is_
     arena_free(scratch);
 }
 
-static bool take_packed_piece(struct packer *packer, const struct spool *packed, struct error *err)
+static void pack_rest(const struct task *task, struct arena *own, void *state)
+{
+    const struct packed_rest *rest = state;
+
+    (void)own;
+    file_pack(rest->packed, rest->content, true, task);
+}
+
+void file_pack_rest(struct arena *arena, struct packed_file *packed, const struct spool *content)
+{
+    if (packed->is_given_up)
+        return;
+
+    struct packed_rest *rest = packed->rest = ARENA_NEW(arena, struct packed_rest);
+    rest->content = content;
+    rest->packed = packed_file_new(arena);
+    rest->packed->piece_count = packed->piece_count;
+    rest->task = task_start(arena, pack_rest, rest);
+}
+
+static bool read_frame(struct packer *packer, const struct spool *packed, struct error *err)
 {
     size_t length;
 
@@ -116,18 +144,32 @@ static bool write_piece(struct db *db, int64_t run_id, size_t number, uint64_t p
                                             : sql_defer(db, statement, values, err);
 }
 
+/* Pieces must be asked for in their order. */
+static bool get_frame(struct packer *packer, uint64_t piece, struct error *err)
+{
+    const struct packed_file *packed = packer->packed;
+
+    if (packed && packed->rest && piece == packed->piece_count) {
+        task_wait(packed->rest->task);
+        packed = packer->packed = packed->rest->packed;
+        packer->offset = 0;
+    }
+    return packed && !packed->is_given_up && piece < packed->piece_count
+               ? read_frame(packer, packed->frames, err)
+               : pack_piece(packer, piece, err);
+}
+
 bool file_write(struct db *db, int64_t run_id, size_t number, const struct spool *content,
                 const struct packed_file *packed, struct error *err)
 {
-    const uint64_t ready = packed && !packed->is_given_up ? packed->piece_count : 0;
     struct arena *scratch = arena_child(db_arena(db));
     struct packer packer = packer_in(scratch, content);
     bool written = true;
 
+    packer.packed = packed;
     for (uint64_t piece = 0; written && piece < piece_count(content); piece++)
-        written = (piece < ready ? take_packed_piece(&packer, packed->frames, err)
-                                 : pack_piece(&packer, piece, err)) &&
-                  write_piece(db, run_id, number, piece, &packer, err);
+        written =
+            get_frame(&packer, piece, err) && write_piece(db, run_id, number, piece, &packer, err);
     arena_free(scratch);
     return written;
 }

@@ -18,6 +18,10 @@ struct packed_file *packed_file_new(struct arena *arena);
 void file_pack(struct packed_file *packed, const struct spool *content, bool is_whole,
                const struct task *task);
 
+/* Starts a task that packs what file_pack() has left of the whole content, while file_write() sends
+ * the earlier pieces. Call it at most once, last, and with the arena of packed_file_new(). */
+void file_pack_rest(struct arena *arena, struct packed_file *packed, const struct spool *content);
+
 /* Whether file_pack() would do anything for so much of the content. */
 bool packed_file_is_behind(const struct packed_file *packed, uint64_t size);
 

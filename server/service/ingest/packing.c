@@ -7,6 +7,7 @@
 
 enum {
     LARGE_FILE = 128 * 1024, /* takes several times as long to pack as a thread takes to start */
+    LONG_FILE = 8 * FILE_PIECE_SIZE,
     MOST_FILES = 4,
     MEMORY_OF_FRAMES = 2 * FILE_PIECE_SIZE, /* before their spool moves to a file */
     MEMORY_OF_PACKER = 2 * FILE_PIECE_SIZE,
@@ -80,6 +81,7 @@ struct large_files {
     struct bundle_file *items[MOST_FILES];
     size_t count;
     uint64_t size;
+    const struct spool *start_of_last; /* if only this much of it is packed during the parse */
 };
 
 static void pack_files(const struct task *task, struct arena *own, void *state)
@@ -87,8 +89,11 @@ static void pack_files(const struct task *task, struct arena *own, void *state)
     const struct large_files *files = state;
 
     (void)own;
-    for (size_t i = 0; i < files->count; i++)
-        file_pack(files->items[i]->packed, files->items[i]->content, true, task);
+    for (size_t i = 0; i < files->count; i++) {
+        const struct bundle_file *file = files->items[i];
+        const bool is_whole = i + 1 < files->count || !files->start_of_last;
+        file_pack(file->packed, is_whole ? file->content : files->start_of_last, is_whole, task);
+    }
 }
 
 bool bundle_parse_and_pack(struct arena *arena, struct bundle *bundle, struct error *err)
@@ -110,10 +115,21 @@ bool bundle_parse_and_pack(struct arena *arena, struct bundle *bundle, struct er
         if (!files.items[i]->packed)
             files.items[i]->packed = packed_file_new(arena);
 
+    /* Parsing and hashing keep two cores busy, and storing hardly one. So the last third of a long
+     * file is packed while the rest is stored, which takes about as long. */
+    const struct bundle_file *last = files.items[files.count - 1];
+    if (spool_size(last->content) > LONG_FILE) {
+        arena_charge(arena, MEMORY_OF_FRAMES);
+        files.start_of_last =
+            spool_range(arena, last->content, 0, spool_size(last->content) / 3 * 2);
+    }
+
     struct task *task = task_start(arena, pack_files, &files);
     const bool is_parsed = bundle_parse(arena, bundle, err);
     if (!is_parsed)
         task_cancel(task);
     task_wait(task);
+    if (is_parsed && files.start_of_last)
+        file_pack_rest(arena, last->packed, last->content);
     return is_parsed;
 }

@@ -67,6 +67,31 @@ static void a_file_that_was_packed_ahead_comes_back(void **state)
     }
 }
 
+static void a_file_whose_rest_is_packed_meanwhile_comes_back(void **state)
+{
+    struct buffer sent = buffer_in(*state);
+    struct db *db = test_begin(*state, DB_WRITE);
+    struct slice kept;
+    struct error err;
+
+    while (sent.length < 2 * FILE_PIECE_SIZE + 1)
+        buffer_printf(&sent, "%1000zu\n", sent.length);
+
+    /* From no piece before the rest to all of them. */
+    const struct spool *whole = spool_of_memory(*state, buffer_slice(&sent));
+    for (size_t ahead = 0; ahead <= 3; ahead++) {
+        struct packing packing = {spool_range(*state, whole, 0, ahead * FILE_PIECE_SIZE),
+                                  packed_file_new(*state), ahead == 3};
+        task_wait(task_start(*state, pack, &packing));
+        file_pack_rest(*state, packing.packed, whole);
+        assert_ok(file_write(db, INT64_MAX, ahead, whole, packing.packed, &err), err);
+
+        const struct spool *content = file_read(db, INT64_MAX, ahead, &err);
+        assert_ok(content && spool_load(content, *state, &kept, &err), err);
+        assert_true(slice_equal(kept, buffer_slice(&sent)));
+    }
+}
+
 static void siblings_share_the_machine_revision_branch_and_test(void **state)
 {
     const struct test_upload first = {"siblings",
@@ -162,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_file_comes_back_whatever_its_last_piece_holds),
         ARENA_TEST(a_file_that_was_packed_ahead_comes_back),
+        ARENA_TEST(a_file_whose_rest_is_packed_meanwhile_comes_back),
         ARENA_TEST(siblings_share_the_machine_revision_branch_and_test),
         ARENA_TEST(a_filter_on_names_reaches_the_key_of_the_tiles),
         ARENA_TEST(a_few_runs_are_found_without_reading_the_machines_history),

@@ -5,8 +5,8 @@
 #include "model/report_json.h"
 #include "store/files.h"
 
-#define FINGERPRINT_SHAPE(real)                                                                    \
-    "{s:s, s:s, s:s, s:s, s:I, s:s, s:b, s:b, s:" real ", s:I, s:" real ", s:b}"
+#define FINGERPRINT_SHAPE(real, weight)                                                            \
+    "{s:s, s:s, s:s, s:s, s:I, s:s, s:b, s:b, s:" real ", s:I, " weight ", s:b}"
 
 static void describe_fingerprints(const struct bundle *bundle, json_t *files)
 {
@@ -17,10 +17,10 @@ static void describe_fingerprints(const struct bundle *bundle, json_t *files)
             json_object_set_new(file, "results", json_array());
         json_array_append_new(
             json_object_get(file, "results"),
-            json_pack(FINGERPRINT_SHAPE("f"), "place", print->place, "name", print->name, "test",
-                      print->test, "checksum", print->checksum, "size", (json_int_t)print->size,
-                      "start", print->start, "has_timestamps", print->has_timestamps,
-                      "has_profiles", print->has_profiles, "named_share",
+            json_pack(FINGERPRINT_SHAPE("f", "s:f"), "place", print->place, "name", print->name,
+                      "test", print->test, "checksum", print->checksum, "size",
+                      (json_int_t)print->size, "start", print->start, "has_timestamps",
+                      print->has_timestamps, "has_profiles", print->has_profiles, "named_share",
                       print->quality.named_share, "nearness", (json_int_t)print->quality.nearness,
                       "weight", print->sampled_weight, "counted", print->is_counted));
     }
@@ -35,11 +35,11 @@ static bool read_fingerprint(json_t *json, struct fingerprint *print)
     int has_profiles;
     int is_counted;
 
-    if (json_unpack(json, FINGERPRINT_SHAPE("F"), "place", &print->place, "name", &print->name,
-                    "test", &print->test, "checksum", &print->checksum, "size", &size, "start",
-                    &print->start, "has_timestamps", &has_timestamps, "has_profiles", &has_profiles,
-                    "named_share", &print->quality.named_share, "nearness", &nearness, "weight",
-                    &print->sampled_weight, "counted", &is_counted) != 0)
+    if (json_unpack(json, FINGERPRINT_SHAPE("F", "s?F"), "place", &print->place, "name",
+                    &print->name, "test", &print->test, "checksum", &print->checksum, "size", &size,
+                    "start", &print->start, "has_timestamps", &has_timestamps, "has_profiles",
+                    &has_profiles, "named_share", &print->quality.named_share, "nearness",
+                    &nearness, "weight", &print->sampled_weight, "counted", &is_counted) != 0)
         return false;
     print->size = (uint64_t)size;
     print->quality.nearness = nearness;

@@ -3049,10 +3049,11 @@ components:
     ZeroSteps:
       type: object
       description: The steps of a trend's tests that have no ratio, since one of their levels is zero or less.
-      required: [from_zero, to_zero, worse, other_change]
+      required: [from_zero, to_zero, below_zero, worse, other_change]
       properties:
         from_zero: {type: integer}
         to_zero: {type: integer}
+        below_zero: {type: integer, description: Those that begin or end at a negative level. They are in neither other count.}
         worse: {type: boolean, description: More of them were for the worse than for the better.}
         other_change: {type: [number, 'null'], description: The change by the steps that have a ratio. Null if there are none.}
     ReportedTrend:

@@ -15,6 +15,7 @@ void trend_put_movement(struct json_writer *json, const struct trend *trend)
     json_begin_object(json, "zero_steps");
     json_put_integer(json, "from_zero", (int64_t)trend->zero_steps.from_zero);
     json_put_integer(json, "to_zero", (int64_t)trend->zero_steps.to_zero);
+    json_put_integer(json, "below_zero", (int64_t)trend->zero_steps.below_zero);
     json_put_bool(json, "worse", trend_zeros_worsen(trend));
     json_put_number(json, "other_change", trend->ratio_change);
     json_end_object(json);
@@ -35,6 +36,7 @@ const char *trend_movement_text(struct arena *arena, const struct trend *trend)
         return percentage_text(arena, trend->change);
     add_steps(&text, trend->zero_steps.from_zero, "rise", "from");
     add_steps(&text, trend->zero_steps.to_zero, "fall", "to");
+    add_steps(&text, trend->zero_steps.below_zero, "step", "below");
     if (!isnan(trend->ratio_change))
         buffer_printf(&text, " and otherwise %s", percentage_text(arena, trend->ratio_change));
     return buffer_string(&text);

@@ -151,7 +151,13 @@ static void add_zero_steps(struct zero_steps *sum, struct zero_steps more)
 {
     sum->from_zero += more.from_zero;
     sum->to_zero += more.to_zero;
+    sum->below_zero += more.below_zero;
     sum->for_worse += more.for_worse;
+}
+
+static size_t count_zero_steps(struct zero_steps steps)
+{
+    return steps.from_zero + steps.to_zero + steps.below_zero;
 }
 
 /* A test that fell to zero is a member until it rises again. Others are only absent. */
@@ -164,7 +170,7 @@ static bool is_all_zero(const struct metric_link *link, int64_t members, struct 
 /* Until now, a point's `value` only says whether it is zero. */
 static void scale_points(struct trend *trend, double scale)
 {
-    const bool has_zero_steps = trend->zero_steps.from_zero + trend->zero_steps.to_zero > 0;
+    const bool has_zero_steps = count_zero_steps(trend->zero_steps) > 0;
 
     trend->change = has_zero_steps ? NAN : trend->items[trend->count - 1].index - 1;
     for (size_t i = 0; i < trend->count; i++) {
@@ -210,10 +216,8 @@ static void add_points(const struct chain *chain, struct extent extent, struct t
 
 bool trend_zeros_worsen(const struct trend *trend)
 {
-    const struct zero_steps *steps = &trend->zero_steps;
-
     return trend->direction != DIRECTION_UNKNOWN &&
-           2 * steps->for_worse > steps->from_zero + steps->to_zero;
+           2 * trend->zero_steps.for_worse > count_zero_steps(trend->zero_steps);
 }
 
 bool trend_read(struct db *db, const struct catalog *catalog, const struct trend_request *request,

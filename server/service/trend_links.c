@@ -232,8 +232,9 @@ static void count_zero_step(struct zero_steps *steps, double from, double to, bo
 {
     if (from == to || (from > 0 && to > 0))
         return;
-    steps->from_zero += to > from;
-    steps->to_zero += to < from;
+    steps->from_zero += from == 0 && to > 0;
+    steps->to_zero += from > 0 && to == 0;
+    steps->below_zero += from < 0 || to < 0;
     steps->for_worse += (to > from) != inverts;
 }
 

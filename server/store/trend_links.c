@@ -3,8 +3,9 @@
 #include "base/map.h"
 #include "store/db/sql.h"
 
-/* A link is stored as 64-bit words. The migration "steps_from_zero" describes them. */
-enum { LINK_WORDS = 2, METRIC_WORDS = 11, GROUP_WORDS = 2 };
+/* A link is stored as 64-bit words. The migrations "steps_from_zero" and "steps_below_zero"
+ * describe them. */
+enum { LINK_WORDS = 2, METRIC_WORDS = 12, GROUP_WORDS = 2 };
 
 union word {
     int64_t bits;
@@ -33,7 +34,7 @@ static struct metric_link unpack_metric(const struct link_reader *reader, const 
         .log_sum = (union word){words[5]}.real,
         .worsening = (union word){words[6]}.real,
         .zeros = (size_t)words[7],
-        .zero_steps = {(size_t)words[8], (size_t)words[9], (size_t)words[10]},
+        .zero_steps = {(size_t)words[8], (size_t)words[9], (size_t)words[10], (size_t)words[11]},
     };
 
     if (reader->metric == MAP_ABSENT)
@@ -96,6 +97,7 @@ static void pack_metric(struct arena *arena, struct integers *words, const struc
         (int64_t)link->zeros,
         (int64_t)link->zero_steps.from_zero,
         (int64_t)link->zero_steps.to_zero,
+        (int64_t)link->zero_steps.below_zero,
         (int64_t)link->zero_steps.for_worse,
     };
 

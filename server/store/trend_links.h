@@ -14,9 +14,10 @@ struct link_group {
 
 /* Steps that have no ratio, since one of their two levels is zero or less. */
 struct zero_steps {
-    size_t from_zero; /* rises */
-    size_t to_zero;   /* falls */
-    size_t for_worse; /* those of both that went against their test's direction */
+    size_t from_zero;  /* to a level above it */
+    size_t to_zero;    /* from a level above it */
+    size_t below_zero; /* with a negative level at either end */
+    size_t for_worse;  /* those of all three that went against their test's direction */
 };
 
 /* One metric. Only levels above zero have logarithms and are in groups. */

@@ -102,6 +102,28 @@ static void a_step_from_or_to_zero_is_never_called_no_change(void **state)
     assert_true(json_is_false(json_at(trend, "zero_steps.worse")));
 }
 
+static void a_negative_level_is_not_called_zero(void **state)
+{
+    const struct feed feed = {*state, .suite = "negative"};
+
+    send(&feed, 1, "a=-5");
+    send(&feed, 2, "a=-3");
+    send(&feed, 3, "a=-4");
+    send(&feed, 4, "a=-2");
+    await_jobs(*state, "'detect'");
+
+    const json_t *trend = json_at(get_trend(&feed, ""), "machines.0");
+    assert_true(json_is_null(json_at(trend, "change")));
+    assert_int_equal(number_at(trend, "zero_steps.from_zero"), 0);
+    assert_int_equal(number_at(trend, "zero_steps.to_zero"), 0);
+    assert_int_equal(number_at(trend, "zero_steps.below_zero"), 3);
+    assert_true(json_is_true(json_at(trend, "zero_steps.worse")));
+    assert_true(json_is_false(json_at(get_trend(&feed, "to=3"), "machines.0.zero_steps.worse")));
+    assert_contains(
+        http_get(*state, SUITES "negative/report?since=2000-01-01&format=markdown").body.data,
+        "3 steps below zero");
+}
+
 static void a_test_that_returns_after_long_is_compared_with_its_last_level(void **state)
 {
     enum { RETURN = 60 };
@@ -161,6 +183,7 @@ int main(void)
         ARENA_TEST(tests_that_come_and_go_cause_no_step),
         ARENA_TEST(an_absent_test_keeps_its_share_and_counts_when_it_is_slower),
         ARENA_TEST(a_step_from_or_to_zero_is_never_called_no_change),
+        ARENA_TEST(a_negative_level_is_not_called_zero),
         ARENA_TEST(a_test_that_returns_after_long_is_compared_with_its_last_level),
         ARENA_TEST(tests_that_take_turns_count_once),
         ARENA_TEST(links_follow_backfills_deletions_directions_and_merges),

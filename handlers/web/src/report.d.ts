@@ -31,7 +31,13 @@ interface Movement {
   direction: string;
   change: number | null;
   /** Only where `change` is null. */
-  zero_steps?: { from_zero: number; to_zero: number; worse: boolean; other_change: number | null };
+  zero_steps?: {
+    from_zero: number;
+    to_zero: number;
+    below_zero: number;
+    worse: boolean;
+    other_change: number | null;
+  };
 }
 
 interface MachineTrend extends OnMachine, Movement {

@@ -20,13 +20,14 @@ const harmOf = ({ direction, change, zero_steps }) =>
     : Math.log1p(change ?? zero_steps?.other_change ?? 0) *
       ({ lower: 1, higher: -1 }[direction] ?? 0);
 
-/** A step from or to 0 has no ratio, so it is counted. @param {Movement} trend */
+/** A step from, to or below 0 has no ratio, so it is counted. @param {Movement} trend */
 export function formatMovement({ change, zero_steps }) {
   if (!zero_steps) return formatChange(change);
-  const { from_zero, to_zero, other_change } = zero_steps;
+  const { from_zero, to_zero, below_zero, other_change } = zero_steps;
   return [
     from_zero > 0 && `${from_zero} from 0`,
     to_zero > 0 && `${to_zero} to 0`,
+    below_zero > 0 && `${counted(below_zero, "step")} below 0`,
     Math.abs(other_change ?? 0) >= NOTABLE && formatChange(other_change),
   ]
     .filter(Boolean)

@@ -1807,7 +1807,7 @@ paths:
       operationId: profileDiff
       tags: [results]
       summary: Which functions of a test grew between two revisions, branches or machines
-      description: Weights are absolute and per run. Functions are matched by name.
+      description: Weights are absolute and per recording. Functions are matched by name.
       x-scope: read
       parameters:
         - $ref: '#/components/parameters/suite'
@@ -1983,15 +1983,15 @@ paths:
                         fields: {$ref: '#/components/schemas/RevisionFields'}
                         subject: {type: string, description: 'Of the commit, if the suite has it.'}
                         author: {type: string}
-                        n: {type: integer}
+                        n: {type: integer, description: 'Of recordings. In `min`, `max`, `median` and `stddev`, those of one run count as their mean.'}
                         min: {type: number}
                         max: {type: number}
                         mean: {type: number}
                         median: {type: number}
                         stddev: {$ref: '#/components/schemas/Deviation'}
-                        self: {type: number, description: 'Per run; the same as `mean`.'}
-                        total: {type: number, description: 'Per run, with all that the function calls.'}
-                        profile_total: {type: number, description: 'Per run, of all functions.'}
+                        self: {type: number, description: 'Per recording; the same as `mean`.'}
+                        total: {type: number, description: 'Per recording, with all that the function calls.'}
+                        profile_total: {type: number, description: 'Per recording, of all functions.'}
                         time: {type: string, format: date-time}
                         runs: {type: array, items: {type: integer}}
         default: {$ref: '#/components/responses/Problem'}
@@ -3673,6 +3673,7 @@ components:
               event: {type: string}
               unit: {type: string, default: count}
               total: {type: number, description: 'By default, the sum of the weights.'}
+              recordings: {type: integer, minimum: 1, default: 1, description: How many recordings the weights are the sum of.}
               partial_stacks: {type: boolean}
               incomplete: {type: boolean}
               stacks:
@@ -3812,6 +3813,7 @@ components:
             The file is known to be cut short. Such a profile is given only where there is no whole
             one. It is never pooled or tracked, and a difference that needs it is refused with 409.
         runs: {type: integer, description: How many runs were added up.}
+        recordings: {type: integer, description: How many recordings the weights are the sum of. A report leaves out 1.}
         events: {type: array, items: {type: string}, description: The profiles that the test has here.}
         functions:
           type: array
@@ -4017,7 +4019,7 @@ components:
         unit: {type: string}
         base_total: {type: number}
         head_total: {type: number}
-        base_profiles: {type: integer}
+        base_profiles: {type: integer, description: How many recordings the side has.}
         head_profiles: {type: integer}
         partial_stacks: {type: boolean}
         functions:

@@ -22,6 +22,7 @@ struct entry {
 struct indexed_profile {
     enum side side;
     double scale; /* to the head's unit */
+    size_t recordings;
     struct debug_coverage coverage;
     struct name_map names;
     struct entry *entries; /* by the number of the name */
@@ -63,7 +64,8 @@ static void index_side(struct arena *arena, struct line_index *index, struct pro
                        enum side side, const char *unit)
 {
     for (size_t i = 0; i < profiles.count; i++) {
-        struct indexed_profile indexed = {side, 1, debug_coverage_of(arena, profiles.profiles[i]),
+        struct indexed_profile indexed = {side, 1, profiles.profiles[i]->recordings,
+                                          debug_coverage_of(arena, profiles.profiles[i]),
                                           .names = name_map_in(arena)};
         if (!unit_convert(profiles.profiles[i]->unit, unit, &indexed.scale))
             continue;
@@ -96,7 +98,7 @@ struct gatherer {
     struct arena *arena;
     struct name_map paths;
     ARRAY(struct source_file) files; /* by the number of the path */
-    double runs[SIDES];              /* that know the function's lines */
+    double recordings[SIDES];        /* that know the function's lines */
 };
 
 /* How many whole parts two paths share at their end. */
@@ -193,7 +195,7 @@ static int by_line(const void *left, const void *right)
 }
 
 /* Sorts a side's lines, and turns their weights in each profile into means. */
-static struct line_run mean_lines(struct source_file *file, enum side side, double runs)
+static struct line_run mean_lines(struct source_file *file, enum side side, double recordings)
 {
     struct weighted_line *lines = file->lines[side].items;
     size_t count = 0;
@@ -206,15 +208,15 @@ static struct line_run mean_lines(struct source_file *file, enum side side, doub
             lines[count++] = lines[i];
     }
     for (size_t i = 0; i < count; i++)
-        lines[i].weight /= runs;
+        lines[i].weight /= recordings;
     return (struct line_run){lines, count, file->declarations[side]};
 }
 
 static void compare_file(struct arena *arena, const struct gatherer *gatherer,
                          struct source_file *file, struct line_diffs *lines)
 {
-    const struct line_run base = mean_lines(file, BASE, gatherer->runs[BASE]);
-    const struct line_run head = mean_lines(file, HEAD, gatherer->runs[HEAD]);
+    const struct line_run base = mean_lines(file, BASE, gatherer->recordings[BASE]);
+    const struct line_run head = mean_lines(file, HEAD, gatherer->recordings[HEAD]);
     const size_t *partners = lines_align(gatherer->arena, base, head);
     bool *is_paired = ARENA_ARRAY(gatherer->arena, bool, base.count);
     const char *path = slice_copy(arena, file->path);
@@ -287,14 +289,15 @@ enum line_outcome lines_compare(struct arena *arena, const struct line_index *in
         const struct entry *entry = entry_of(profile, function);
         if (!knows_lines(profile, entry, first->module) && (has_base || !entry || !entry->covered))
             continue;
-        gatherer.runs[profile->side]++;
+        gatherer.recordings[profile->side] += (double)profile->recordings;
         if (entry)
             gather(&gatherer, profile, entry);
     }
 
-    const enum line_outcome outcome = gatherer.runs[HEAD] == 0               ? LINES_NONE_IN_HEAD
-                                      : has_base && gatherer.runs[BASE] == 0 ? LINES_NONE_IN_BASE
-                                                                             : LINES_FOUND;
+    const enum line_outcome outcome = gatherer.recordings[HEAD] == 0 ? LINES_NONE_IN_HEAD
+                                      : has_base && gatherer.recordings[BASE] == 0
+                                          ? LINES_NONE_IN_BASE
+                                          : LINES_FOUND;
     follow_move(&gatherer);
     for (size_t i = 0; outcome == LINES_FOUND && i < gatherer.files.count; i++)
         compare_file(arena, &gatherer, &gatherer.files.items[i], lines);

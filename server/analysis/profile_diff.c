@@ -12,7 +12,7 @@
 enum side { BASE, HEAD };
 
 /* Mean and squared deviations (Welford) of a function's self weight, in the profiles that have it.
- */
+ * A profile stands for its mean, with as much weight as it has recordings. */
 struct tally {
     double count, mean, squares;
     double total;
@@ -34,17 +34,19 @@ struct merger {
     ARRAY(struct function_tally) functions;
     ARRAY(struct node_tally) nodes;
     bool keeps_stacks; /* otherwise the shape has only the root */
-    double runs[2];
+    double recordings[2];
+    double freedom; /* a sum does not show how its recordings differ, so each profile gives one */
     double weights[2]; /* of all of a side's profiles */
 };
 
-static void tally_add(struct tally *tally, double self, double total)
+static void tally_add(struct tally *tally, double self, double total, double recordings)
 {
-    const double offset = self - tally->mean;
+    const double mean = self / recordings;
+    const double offset = mean - tally->mean;
 
-    tally->count++;
-    tally->mean += offset / tally->count;
-    tally->squares += offset * (self - tally->mean);
+    tally->count += recordings;
+    tally->mean += offset / (tally->count / recordings);
+    tally->squares += recordings * offset * (mean - tally->mean);
     tally->total += total;
 }
 
@@ -93,7 +95,7 @@ static void add_profile(struct merger *merger, const struct profile *profile, en
         if (names[i] != name) /* not the first of its name */
             continue;
         tally_add(&merger->functions.items[functions[i]].sides[side], weights[name].self * scale,
-                  weights[name].total * scale);
+                  weights[name].total * scale, (double)profile->recordings);
         name++;
     }
     arena_free(scratch);
@@ -140,8 +142,8 @@ static void list_nodes(const struct merger *merger, struct profile_diff *diff)
     }
     for (size_t i = merger->nodes.count; i-- > 0;) {
         struct node_diff *node = &list[place[i]];
-        node->base_self = merger->nodes.items[i].self[BASE] / fmax(1, merger->runs[BASE]);
-        node->head_self = merger->nodes.items[i].self[HEAD] / fmax(1, merger->runs[HEAD]);
+        node->base_self = merger->nodes.items[i].self[BASE] / fmax(1, merger->recordings[BASE]);
+        node->head_self = merger->nodes.items[i].self[HEAD] / fmax(1, merger->recordings[HEAD]);
         node->base_total += node->base_self;
         node->head_total += node->head_self;
         if (i != PROFILE_ROOT) {
@@ -153,24 +155,25 @@ static void list_nodes(const struct merger *merger, struct profile_diff *diff)
     diff->node_count = count;
 }
 
-/* Counts in the runs that lack the function, where it weighs 0. */
-static struct tally over_all_runs(struct tally tally, double runs)
+/* Counts in the recordings that lack the function, where it weighs 0. */
+static struct tally over_all_recordings(struct tally tally, double recordings)
 {
-    if (runs == 0)
+    if (recordings == 0)
         return tally;
-    const double share = tally.count / runs;
-    return (struct tally){runs, tally.mean * share,
-                          tally.squares + tally.mean * tally.mean * share * (runs - tally.count),
-                          tally.total / runs};
+    const double share = tally.count / recordings;
+    return (struct tally){recordings, tally.mean * share,
+                          tally.squares +
+                              tally.mean * tally.mean * share * (recordings - tally.count),
+                          tally.total / recordings};
 }
 
 /* Student's test with a pooled variance, since one side may be a single profile. */
 static struct function_diff describe_function(const struct merger *merger, size_t number)
 {
     const struct function_tally *tally = &merger->functions.items[number];
-    const struct tally base = over_all_runs(tally->sides[BASE], merger->runs[BASE]);
-    const struct tally head = over_all_runs(tally->sides[HEAD], merger->runs[HEAD]);
-    const double freedom = base.count + head.count - 2;
+    const struct tally base = over_all_recordings(tally->sides[BASE], merger->recordings[BASE]);
+    const struct tally head = over_all_recordings(tally->sides[HEAD], merger->recordings[HEAD]);
+    const double freedom = merger->freedom;
     struct function_diff function = {
         .name = arena_copy(merger->arena, merger->shape->functions.items[number].name),
         .module = arena_copy(merger->arena, tally->module),
@@ -250,7 +253,9 @@ static bool compare(struct arena *arena, struct profile_side base, struct profil
                             .scratch = scratch,
                             .shape = profile_new(scratch, "", "", ""),
                             .keeps_stacks = keeps_stacks,
-                            .runs = {[BASE] = (double)base.count, [HEAD] = (double)head.count}};
+                            .recordings = {[BASE] = (double)profile_side_recordings(base),
+                                           [HEAD] = (double)profile_side_recordings(head)},
+                            .freedom = (double)(base.count + head.count) - 2};
     ARRAY_APPEND(scratch, &merger.nodes, (struct node_tally){0}); /* the root */
     const struct profile_side first = head.count ? head : base;
 
@@ -262,8 +267,8 @@ static bool compare(struct arena *arena, struct profile_side base, struct profil
         diff->functions = ARENA_ARRAY(arena, struct function_diff, diff->function_count);
         for (size_t i = 0; i < diff->function_count; i++)
             diff->functions[i] = describe_function(&merger, i);
-        diff->base_total = merger.weights[BASE] / fmax(1, merger.runs[BASE]);
-        diff->head_total = merger.weights[HEAD] / fmax(1, merger.runs[HEAD]);
+        diff->base_total = merger.weights[BASE] / fmax(1, merger.recordings[BASE]);
+        diff->head_total = merger.weights[HEAD] / fmax(1, merger.recordings[HEAD]);
         if (keeps_stacks)
             list_nodes(&merger, diff);
         find_lines(&merger, base, head, diff);

@@ -1,6 +1,6 @@
 /* profile_diff.h - which functions, and which calls, grew between two sets of profiles.
  *
- * Weights are absolute and per run (the mean over a side's profiles), so one function's growth
+ * Weights are absolute and per recording (the mean over a side's), so one function's growth
  * does not make the others look faster. Functions are matched by name alone: a module's path
  * changes between builds, and some formats have none. An inlined function counts for the one that
  * holds its code, unless every profile has debug information for that. */
@@ -21,7 +21,7 @@ struct function_diff {
     double base, head, delta;      /* self weight; delta is head - base */
     double base_total, head_total; /* inclusive; a recursive function counts once a stack */
     enum variation variation;
-    double deviation; /* of the self weight from run to run; NaN if the variation is unknown */
+    double deviation; /* of the self weight between recordings; NaN if the variation is unknown */
     double p_value;   /* likewise */
     struct source_line line; /* as a suspect's */
 };

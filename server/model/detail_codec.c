@@ -4,7 +4,7 @@
 #include "base/compress.h"
 #include "model/flat_profile.h"
 
-enum { VERSION = 1, WITH_FLAT = 0x20, ANNOTATED = 0x40, INCOMPLETE = 0x80 };
+enum { VERSION = 1, REPEATED = 0x10, WITH_FLAT = 0x20, ANNOTATED = 0x40, INCOMPLETE = 0x80 };
 enum { SMALLEST_NODE = 2 + sizeof(double) };
 
 /* With fewer nodes, a flat copy would save too little time for its room. */
@@ -42,7 +42,8 @@ static bool unseal(struct arena *scratch, struct slice packed, struct binary_rea
 
     if (packed.length == 0)
         return error_set(err, ERROR_INTERNAL, 0, "a stored value is damaged");
-    if (((unsigned char)packed.data[0] & ~(WITH_FLAT | ANNOTATED | INCOMPLETE)) != VERSION)
+    if (((unsigned char)packed.data[0] & ~(REPEATED | WITH_FLAT | ANNOTATED | INCOMPLETE)) !=
+        VERSION)
         return error_set(err, ERROR_INTERNAL, 0,
                          "a stored value was written by a newer perfledger; upgrade this server");
     split(packed, &frame);
@@ -63,7 +64,10 @@ static bool finish(struct arena *scratch, const struct binary_reader *reader, st
 static struct slice pack_stacks(struct arena *arena, const struct profile *profile)
 {
     struct buffer out = buffer_in(arena_child(arena));
+    const bool is_repeated = profile->recordings > 1;
 
+    if (is_repeated)
+        binary_add_varint(&out, profile->recordings);
     binary_add_double(&out, profile->total);
     binary_add_varint(&out, profile->stacks_are_partial);
     binary_add_double(&out, profile->nodes.items[PROFILE_ROOT].self);
@@ -84,7 +88,8 @@ static struct slice pack_stacks(struct arena *arena, const struct profile *profi
     if (is_annotated)
         annotation_pack(&out, &profile->annotation);
     return seal(arena, &out,
-                (is_annotated ? ANNOTATED : 0) | (profile->is_incomplete ? INCOMPLETE : 0));
+                (is_repeated ? REPEATED : 0) | (is_annotated ? ANNOTATED : 0) |
+                    (profile->is_incomplete ? INCOMPLETE : 0));
 }
 
 struct slice profile_pack(struct arena *arena, const struct profile *profile)
@@ -126,6 +131,8 @@ bool profile_unpack(struct slice packed, struct profile *profile, struct error *
     if (!unseal(scratch, packed, &in, err))
         return false;
     profile->is_incomplete = packed_is_incomplete(packed);
+    profile->recordings = packed.data[0] & REPEATED ? binary_read_varint(&in) : 1;
+    in.failed |= profile->recordings == 0 || profile->recordings > INT64_MAX;
     profile->total = binary_read_double(&in);
     profile->stacks_are_partial = binary_read_varint(&in);
     profile->nodes.items[PROFILE_ROOT].self = binary_read_double(&in);

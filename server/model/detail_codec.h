@@ -3,10 +3,10 @@
  * A value is a version byte and a zstd frame. The byte's highest bit marks an incomplete profile,
  * so that a list of profiles can tell without unpacking them. The next bit marks one that ends
  * with an annotation. The third marks a large one, whose flat copy (flat_profile.h) stands before
- * the frame as a length and a value of its own. Stored data must keep opening, so a
- * change of layout takes a new version and keeps the reader of the old one. A value holds no test,
- * name or unit: those are stored beside it, and the caller has set them on the empty part that is
- * filled. */
+ * the frame as a length and a value of its own. The fourth marks a sum of several recordings, which
+ * begins with their number. Stored data must keep opening, so a change of layout takes a new
+ * version and keeps the reader of the old one. A value holds no test, name or unit: those are
+ * stored beside it, and the caller has set them on the empty part that is filled. */
 #pragma once
 
 #include "model/report.h"

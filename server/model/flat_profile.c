@@ -86,6 +86,7 @@ const struct profile *profile_flatten(struct arena *arena, const struct profile 
     struct profile *flat = profile_new(arena, profile->test, profile->event, profile->unit);
 
     flat->total = profile->total;
+    flat->recordings = profile->recordings;
     flat->stacks_are_partial = profile->stacks_are_partial;
     flat->is_incomplete = profile->is_incomplete;
     flat->nodes.items[PROFILE_ROOT].self = profile->nodes.items[PROFILE_ROOT].self;

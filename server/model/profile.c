@@ -18,6 +18,7 @@ struct profile *profile_new(struct arena *arena, const char *test, const char *e
         .test = test,
         .event = event,
         .unit = unit,
+        .recordings = 1,
         .annotation = annotation_in(arena),
         .function_numbers = name_map_in(arena),
         .fork_numbers = key_map_in(arena),
@@ -359,6 +360,15 @@ void profile_merge(struct profile *into, const struct profile *from, double scal
     arena_free(scratch);
 }
 
+size_t profile_side_recordings(struct profile_side side)
+{
+    size_t recordings = 0;
+
+    for (size_t i = 0; i < side.count; i++)
+        recordings += side.profiles[i]->recordings;
+    return recordings;
+}
+
 const struct profile *profile_without_nodes(struct arena *arena, const struct profile *profile,
                                             const bool *is_dropped)
 {
@@ -379,6 +389,7 @@ const struct profile *profile_without_nodes(struct arena *arena, const struct pr
         plain->nodes.items[nodes[i]].self += node->self;
     }
     plain->total = profile->total;
+    plain->recordings = profile->recordings;
     plain->stacks_are_partial = profile->stacks_are_partial;
     plain->is_incomplete = profile->is_incomplete;
     arena_free(scratch);

@@ -29,6 +29,9 @@ struct profile {
     const char *event;
     const char *unit;
     double total;
+    /* How many recordings the weights are the sum of; at least 1. All the processes of one run of a
+     * tool are one recording. */
+    size_t recordings;
     /* Set when the input did not allow whole stacks to be rebuilt. Self weights are still exact,
      * and inclusive ones are where `stated_total` gives them. */
     bool stacks_are_partial;
@@ -73,7 +76,7 @@ struct profile *profile_compact(struct arena *arena, const struct profile *draft
 /* Adds self weight to a node, and so to the total. */
 void profile_add_weight(struct profile *profile, uint32_t node, double weight);
 
-/* Adds all of `from`, with its weights multiplied by `scale`. */
+/* Adds all of `from`, with its weights multiplied by `scale`. `recordings` stays as it is. */
 void profile_merge(struct profile *into, const struct profile *from, double scale);
 
 /* The same profile as it would be without debug information: each inlined frame's weight goes to
@@ -90,6 +93,8 @@ struct profile_side {
     const struct profile *const *profiles;
     size_t count;
 };
+
+size_t profile_side_recordings(struct profile_side side);
 
 struct function_weight {
     uint32_t function;

@@ -184,6 +184,8 @@ static void write_profile_members(struct json_writer *json, const struct profile
     json_put_string(json, "event", profile->event);
     json_put_string(json, "unit", profile->unit);
     json_put_number(json, "total", profile->total);
+    if (profile->recordings > 1)
+        json_put_integer(json, "recordings", (int64_t)profile->recordings);
     json_put_bool(json, "partial_stacks", profile->stacks_are_partial);
     json_put_bool(json, "incomplete", profile->is_incomplete);
     json_begin_array(json, "functions");

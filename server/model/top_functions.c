@@ -156,7 +156,7 @@ static void list_modules(struct arena *arena, const struct profile *profile,
 static struct top_functions weights_of(struct arena *arena, const struct profile *profile)
 {
     struct arena *scratch = arena_child(arena);
-    struct top_functions top = {.total = profile->total};
+    struct top_functions top = {.total = profile->total, .recordings = profile->recordings};
 
     list_heaviest(arena, profile, &top);
 

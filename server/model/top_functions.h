@@ -6,6 +6,7 @@
 /* Functions go by name alone, since a module's path changes between builds. */
 struct top_functions {
     double total;            /* of the whole profile */
+    size_t recordings;       /* that the profile sums; set by top_functions_of() alone */
     bool has_stacks;         /* otherwise it is not known who calls whom */
     struct strings names;    /* the heaviest first */
     struct doubles self;     /* for each name */

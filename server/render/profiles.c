@@ -20,6 +20,7 @@ void profile_sum_write(struct listing *listing, const struct profile_sum *sum)
         json_put_bool(listing->json, "partial_stacks", profile->stacks_are_partial);
         json_put_bool(listing->json, "incomplete", profile->is_incomplete);
         json_put_integer(listing->json, "runs", (int64_t)sum->run_count);
+        json_put_integer(listing->json, "recordings", (int64_t)sum->recording_count);
         json_put_strings(listing->json, "events", &sum->events);
     }
     listing_begin_items(listing, "functions");
@@ -51,8 +52,8 @@ static void write_heading(struct json_writer *json, const struct profile_compari
     json_put_string(json, "unit", compared->diff.unit);
     json_put_number(json, "base_total", compared->diff.base_total);
     json_put_number(json, "head_total", compared->diff.head_total);
-    json_put_integer(json, "base_profiles", (int64_t)compared->base.count);
-    json_put_integer(json, "head_profiles", (int64_t)compared->head.count);
+    json_put_integer(json, "base_profiles", (int64_t)profile_side_recordings(compared->base));
+    json_put_integer(json, "head_profiles", (int64_t)profile_side_recordings(compared->head));
     json_put_bool(json, "partial_stacks", compared->diff.stacks_are_partial);
 }
 
@@ -142,7 +143,7 @@ static void write_point(struct listing *listing, const struct function_point *po
 {
     listing_begin_row(listing);
     listing_text(listing, point->first->revision);
-    listing_number(listing, (double)point->runs.count);
+    listing_number(listing, (double)point->self.n);
     listing_number(listing, point->self.min);
     listing_number(listing, point->self.max);
     listing_number(listing, point->self.mean);

@@ -14,7 +14,8 @@ bool function_weights_write(struct db *db, int64_t machine_id, const struct deta
                SQL_INTEGERS(&top->calls), SQL_TEXTS(&top->described_modules),
                SQL_TEXTS(&top->inlining_modules), SQL_TEXTS(&plain->names), SQL_REALS(&plain->self),
                SQL_REALS(&plain->unlisted), SQL_INTEGERS(&plain->calls), SQL_TEXTS(&top->modules),
-               SQL_REALS(&top->inclusive), SQL_REALS(top->plain ? &plain->inclusive : NULL));
+               SQL_REALS(&top->inclusive), SQL_REALS(top->plain ? &plain->inclusive : NULL),
+               SQL_INTEGER(top->recordings));
 
     return sql_execute(db,
                        "DELETE FROM function_weights"
@@ -23,7 +24,7 @@ bool function_weights_write(struct db *db, int64_t machine_id, const struct deta
            sql_execute(db,
                        "INSERT INTO function_weights"
                        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,"
-                       " $14, $15, $16, $17, $18, $19, $20, $21, $22)",
+                       " $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)",
                        values, err);
 }
 
@@ -75,6 +76,7 @@ static struct top_functions read_top(struct arena *arena, const struct rows *row
     struct top_functions top = read_weights(arena, rows, row, 8);
     const struct top_functions plain = read_weights(arena, rows, row, 12);
 
+    top.recordings = (size_t)row_integer(rows, row, 19);
     top.described_modules = row_texts(arena, rows, row, 16);
     top.inlining_modules = row_texts(arena, rows, row, 17);
     if (plain.names.count > 0) {
@@ -95,10 +97,10 @@ bool function_weights_read(struct db *db, int64_t machine_id, const char *branch
         "SELECT r.revision, r.position, r.number, r.skip_detection, w.event, w.unit, w.total,"
         " w.has_stacks, w.names, w.self, w.unlisted, w.calls, w.plain_names, w.plain_self,"
         " w.plain_unlisted, w.plain_calls, w.described_modules, w.inlining_modules, "
-        "r.id" RUNS_WITH_WEIGHTS
+        "r.id, w.recordings" RUNS_WITH_WEIGHTS
         " AND r.position >= coalesce((SELECT DISTINCT r.position" RUNS_WITH_WEIGHTS
         "  AND r.position < $4 ORDER BY r.position DESC OFFSET $5 - 1 LIMIT 1), '')"
-        " ORDER BY r.position, w.total, w.self",
+        " ORDER BY r.position, w.total, w.self, w.recordings",
         VALUES(SQL_INTEGER(machine_id), SQL_TEXT(branch), SQL_INTEGER(series), SQL_BYTES(position),
                SQL_INTEGER(lead)),
         err);
@@ -136,7 +138,7 @@ bool function_weights_find(struct db *db, int64_t machine_id, const struct detai
         db,
         "SELECT p.number - 1, w.total, w.modules[n], w.modules[n] = ANY (w.described_modules),"
         " w.self[n], w.inclusive[n], coalesce(w.plain_self[k], w.self[n]),"
-        " coalesce(w.plain_inclusive[k], w.inclusive[n])"
+        " coalesce(w.plain_inclusive[k], w.inclusive[n]), w.recordings"
         " FROM unnest($2, $3, $4) WITH ORDINALITY p (run_id, place, size, number),"
         " LATERAL (SELECT *, array_position(names, $5) n, array_position(plain_names, $5) k"
         "  FROM function_weights WHERE machine_id = $1 AND run_id = p.run_id AND place = p.place"
@@ -155,6 +157,7 @@ bool function_weights_find(struct db *db, int64_t machine_id, const struct detai
             .inclusive = row_real(rows, i, 5),
             .plain_self = row_real(rows, i, 6),
             .plain_inclusive = row_real(rows, i, 7),
+            .recordings = (size_t)row_integer(rows, i, 8),
         };
     return rows != NULL;
 }

@@ -44,6 +44,7 @@ struct listed_function {
     double self, inclusive;
     double plain_self, plain_inclusive; /* without inlined frames */
     double profile_total;
+    size_t recordings; /* that all these weights are the sum of */
 };
 
 /* Sets the entry of `found` for each of the profiles that lists the function, both with and without

@@ -179,7 +179,8 @@ bool runs_move_results(struct db *db, int64_t from_machine, int64_t to_machine, 
                         "run_id, place, packed_size, series, event, unit,"
                         " total, has_stacks, names, self, unlisted, calls,"
                         " described_modules, inlining_modules, plain_names, plain_self,"
-                        " plain_unlisted, plain_calls, modules, inclusive, plain_inclusive"),
+                        " plain_unlisted, plain_calls, modules, inclusive, plain_inclusive,"
+                        " recordings"),
         NULL,
     };
 

@@ -2,11 +2,12 @@
 #include "tests/support/detection.h"
 
 #include "base/buffer.h"
+#include "tests/support/uploads.h"
 
 #include <math.h>
 
 /* About 10,000 samples at a pace that varies, of which `parse` has this many. */
-static int64_t upload(const struct feed *feed, int revision, double parse)
+static struct slice recording(const struct feed *feed, int revision, double parse)
 {
     static const double others[] = {4000, 2000, 1200, 900, 600, 500, 300, 150, 150};
     struct buffer body = buffer_in(feed->arena);
@@ -18,11 +19,21 @@ static int64_t upload(const struct feed *feed, int revision, double parse)
         buffer_printf(&body, "main;%s %.0f\n", i ? arena_printf(feed->arena, "f%zu", i) : "parse",
                       mean + sqrt(mean) * random_normal(&seed));
     }
+    return buffer_slice(&body);
+}
+
+static int64_t upload_body(const struct feed *feed, int revision, struct slice body)
+{
     return (int64_t)number_at(
-        expect(201, http_post(feed->arena, buffer_slice(&body),
-                              "/api/v1/suites/%s/runs?machine=box&test=a&revision=%d", feed->suite,
-                              revision)),
+        expect(201,
+               http_post(feed->arena, body, "/api/v1/suites/%s/runs?machine=box&test=a&revision=%d",
+                         feed->suite, revision)),
         "id");
+}
+
+static int64_t upload(const struct feed *feed, int revision, double parse)
+{
+    return upload_body(feed, revision, recording(feed, revision, parse));
 }
 
 static void upload_all(const struct feed *feed, int from, int to, double parse)
@@ -76,6 +87,23 @@ static void a_finding_moves_when_a_gap_is_filled(void **state)
     upload_all(&feed, 21, 23, 400);
     upload(&feed, 20, 200);
     assert_string_equal(settled_summary(&feed, "state=new"), "1:20>21:new");
+}
+
+static void a_step_is_measured_per_recording(void **state)
+{
+    const struct feed feed = {*state, .suite = "repeated"};
+
+    for (int revision = 1; revision <= 12; revision++) {
+        const struct slice one = recording(&feed, revision, 200);
+        upload_body(&feed, revision,
+                    tar_of(*state, FILES({"1.folded", one}, {"2.folded", one}, {"3.folded", one})));
+    }
+    upload_all(&feed, 13, 18, 400);
+    assert_string_equal(settled_summary(&feed, "kind=all"), "1:12>13:new");
+
+    const json_t *change = json_at(settled_regressions(&feed, ""), "items.0.changes.0");
+    assert_true(fabs(number_at(change, "before") - 200) < 20);
+    assert_true(fabs(number_at(change, "after") - 400) < 40);
 }
 
 static void a_step_of_the_total_is_not_told_twice(void **state)
@@ -146,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_function_is_found_and_much_later_fixed),
         ARENA_TEST(a_finding_moves_when_a_gap_is_filled),
+        ARENA_TEST(a_step_is_measured_per_recording),
         ARENA_TEST(a_step_of_the_total_is_not_told_twice),
         ARENA_TEST(a_pass_over_everything_agrees_and_fills_in_weights),
         ARENA_TEST(the_series_of_a_top_function_needs_no_profile),

@@ -114,6 +114,51 @@ static void a_recording_and_its_text_count_once_in_either_order(void **state)
     }
 }
 
+static void assert_parse_weighs(struct arena *arena, int head, double base_weight,
+                                double head_weight)
+{
+    const json_t *diff = expect(
+        200, http_get(arena, PLACE "base=1&head=%d&search=parse", "profile/diff", "spread", head));
+
+    assert_close(number_at(diff, "functions.0.base"), base_weight);
+    assert_close(number_at(diff, "functions.0.head"), head_weight);
+    assert_close(number_at(diff, "functions.0.head_total"), head_weight);
+    assert_close(number_at(diff, "head_total"), head_weight + 90);
+}
+
+static void weights_are_per_recording_however_they_were_uploaded(void **state)
+{
+    const struct named_bytes a = {"a.folded", SLICE("main;parse 10\nmain;link 90\n")};
+    const struct named_bytes b = {"b.folded", SLICE("main;parse 20\nmain;link 90\n")};
+    const struct named_bytes c = {"c.folded", SLICE("main;parse 60\nmain;link 90\n")};
+
+    const json_t *run = send_named(*state, "spread", 1, "all.tar", tar_of(*state, FILES(a, b, c)));
+    expect(200,
+           http_admin(*state, "POST", NULL, SUITES "s/runs/%d/reparse", (int)number_at(run, "id")));
+    send_named(*state, "spread", 2, "two.tar", tar_of(*state, FILES(a, b)));
+    send_named(*state, "spread", 2, c.name, c.bytes);
+    send_named(*state, "spread", 3, a.name, a.bytes);
+    send_named(*state, "spread", 3, b.name, b.bytes);
+    send_named(*state, "spread", 3, c.name, c.bytes);
+    send_named(*state, "spread", 4, c.name, c.bytes);
+    assert_parse_weighs(*state, 2, 30, 30);
+    assert_parse_weighs(*state, 3, 30, 30);
+    assert_parse_weighs(*state, 4, 30, 60);
+    assert_counts(*state, "spread", 3, 360);
+    assert_close(number_at(profile_at(*state, "spread", 2), "recordings"), 3);
+
+    /* "parse" is among the stored top functions, and "main" is read from the profiles. */
+    await_jobs(*state, "'detect'");
+    const json_t *listed =
+        expect(200, http_get(*state, PLACE "function=parse", "profile/series", "spread"));
+    const json_t *unlisted =
+        expect(200, http_get(*state, PLACE "function=main", "profile/series", "spread"));
+    assert_string_equal(column_at(*state, listed, "points", "n"), "3 3 3 1");
+    assert_string_equal(column_at(*state, listed, "points", "self"), "30 30 30 60");
+    assert_string_equal(column_at(*state, listed, "points", "profile_total"), "120 120 120 150");
+    assert_string_equal(column_at(*state, unlisted, "points", "total"), "120 120 120 150");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +166,7 @@ int main(void)
         ARENA_TEST(an_incomplete_profile_names_no_suspects),
         ARENA_TEST(a_file_counts_once_whatever_comes_with_it),
         ARENA_TEST(a_recording_and_its_text_count_once_in_either_order),
+        ARENA_TEST(weights_are_per_recording_however_they_were_uploaded),
     };
 
     return cmocka_run_group_tests(tests, server_setup, server_teardown);

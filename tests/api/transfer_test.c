@@ -7,6 +7,7 @@
 #include "tests/support/detection.h"
 #include "tests/support/lnt.h"
 #include "tests/support/odd_samples.h"
+#include "tests/support/uploads.h"
 #include "tests/support/workshop.h"
 
 #include <signal.h>
@@ -178,8 +179,10 @@ static void a_copy_knows_former_names_and_gets_its_function_weights(void **state
 {
     expect(201,
            http_post(*state, SLICE("a;b 1\n"), SUITES "merged/runs?machine=old&revision=1&test=t"));
-    expect(201,
-           http_post(*state, SLICE("a;c 2\n"), SUITES "merged/runs?machine=new&revision=1&test=t"));
+    expect(201, http_post(*state,
+                          tar_of(*state, FILES({"1.folded", SLICE("a;c 2\n")},
+                                               {"2.folded", SLICE("a;c 3\n")})),
+                          SUITES "merged/runs?machine=new&revision=1&test=t"));
     expect(200, http_admin(*state, "POST", NULL, SUITES "merged/machines/1/merge?into=new"));
     assert_string_equal(
         import_as(*state, "moved", slice_of(export_suite(*state, "merged").out)).err, "");
@@ -189,10 +192,11 @@ static void a_copy_knows_former_names_and_gets_its_function_weights(void **state
     await_jobs(*state, "'detect'");
     assert_string_equal(
         test_server_sql(*state, current_server,
-                        "SELECT string_agg(total::text, ' ' ORDER BY total) FROM function_weights"
+                        "SELECT string_agg(total || '/' || recordings, ' ' ORDER BY total)"
+                        " FROM function_weights"
                         " JOIN machines ON machines.id = machine_id"
                         " JOIN suites ON suites.id = suite_id WHERE suites.name = 'moved'"),
-        "1 2");
+        "1/1 5/2");
 }
 
 static void old_regressions_keep_their_triage_and_are_not_announced(void **state)

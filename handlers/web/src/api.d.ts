@@ -269,7 +269,7 @@ interface Profile {
   events: string[];
   unit: string;
   total: number;
-  runs: number;
+  recordings: number;
   partial_stacks: boolean;
   incomplete: boolean;
   functions: (Frame & { self: number; total: number })[];

@@ -14,6 +14,7 @@ struct collected {
     struct strings passed_over; /* the labels of poorer files of its recording */
     ARRAY(size_t) prints;       /* of all these files */
     const char *left_out_for;   /* the reason, or NULL */
+    bool continues_run;         /* as a further process or dump, and so is no repeat */
 };
 
 struct collection {
@@ -353,6 +354,7 @@ static void add_profile(struct collection *collection, const struct collected *f
         return;
     if (report->profiles.count == known && !into->is_incomplete) {
         profile_merge(into, from, 1);
+        into->recordings += file->continues_run ? 0 : from->recordings;
     } else {
         from->test = into->test;
         from->event = into->event;
@@ -446,7 +448,7 @@ static void relate_files(struct collection *collection)
     for (size_t i = 0; i < collection->files.count; i++) {
         if (files[i].left_out_for)
             continue;
-        processes_pool(&processes, &files[i].member);
+        files[i].continues_run = processes_pool(&processes, &files[i].member);
         heap_files_count(&heaps, &files[i].member, files[i].recording);
     }
     for (size_t i = 0; i < collection->files.count; i++)

@@ -135,36 +135,65 @@ static struct slice take_run_name(struct arena *arena, struct member *member)
                 : SLICE("");
 }
 
+static struct process_run *run_named(struct processes *processes, struct slice name,
+                                     struct report *report)
+{
+    struct arena *arena = processes->arena;
+    const uint32_t number = name_map_add(&processes->paths, name);
+
+    if (number == processes->runs.count)
+        ARRAY_APPEND(arena, &processes->runs,
+                     (struct process_run){.report = report, .numbers = key_map_in(arena)});
+    return &processes->runs.items[number];
+}
+
+static bool has_same_command(const struct process_run *run, const struct report *report)
+{
+    return json_equal(json_object_get(report->meta, "command"),
+                      json_object_get(run->report->meta, "command"));
+}
+
+/* massif names the files of repeats as it does those of children. Only the command differs. */
+static bool is_heap_of_child(struct processes *processes, const struct member *member)
+{
+    struct arena *arena = processes->arena;
+    const struct slice path = file_name_read(arena, slice_of(member->label)).unpacked;
+    const uint64_t id = id_in_name(path);
+
+    if (id == 0)
+        return false;
+
+    /* The line break keeps it apart from the runs of other tools. */
+    const struct slice shared = without_id(arena, path, id);
+    const char *name = arena_printf(arena, "%.*s\nheap", SLICE_PRINTF(shared));
+    const struct process_run *run = run_named(processes, slice_of(name), member->report);
+    return run->report != member->report && !has_same_command(run, member->report);
+}
+
 /* People number repeats of one command as "cachegrind.out.1" and "cachegrind.out.2". */
 static bool is_numbered_repeat(const struct process_run *run, const struct report *report)
 {
     return report->process.id_is_in_name && report->process.id <= LARGEST_SHORT_ID &&
-           json_equal(json_object_get(report->meta, "command"),
-                      json_object_get(run->report->meta, "command"));
+           has_same_command(run, report);
 }
 
-void processes_pool(struct processes *processes, struct member *member)
+bool processes_pool(struct processes *processes, struct member *member)
 {
     struct arena *arena = processes->arena;
     struct report *report = member->report;
     const struct slice name = shows_one_process(report) ? take_run_name(arena, member) : SLICE("");
 
     if (name.length == 0)
-        return;
+        return report->profiles_show_heap_peak && is_heap_of_child(processes, member);
 
-    const uint32_t number = name_map_add(&processes->paths, name);
-    if (number == processes->runs.count)
-        ARRAY_APPEND(arena, &processes->runs,
-                     (struct process_run){.report = report, .numbers = key_map_in(arena)});
-
-    struct process_run *run = &processes->runs.items[number];
+    struct process_run *run = run_named(processes, name, report);
     if (run->report == report) {
         for (size_t i = 0; i < report->measurements.count; i++)
             number_of(run, report->measurements.items[i]);
-        return;
+        return false;
     }
     if (is_numbered_repeat(run, report))
-        return;
+        return false;
     move_measurements(run, report);
     if (report->process.id != run->report->process.id && !run->has_other_ids) {
         run->has_other_ids = true;
@@ -172,4 +201,5 @@ void processes_pool(struct processes *processes, struct member *member)
                     "files whose names differ from this only in the process id were added to it, "
                     "as one run; give each run a folder or a name of its own");
     }
+    return true;
 }

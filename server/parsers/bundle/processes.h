@@ -20,5 +20,6 @@ static inline struct processes processes_in(struct arena *arena)
 }
 
 /* Takes the process's id out of the member's test. Moves its measurements into the report of the
- * run's first member, if that is another. Any other kind of member is left as it is. */
-void processes_pool(struct processes *processes, struct member *member);
+ * run's first member, if that is another. Any other kind of member is left as it is, and so is a
+ * heap profile, since peaks do not add up. True if the member continues an earlier one's run. */
+bool processes_pool(struct processes *processes, struct member *member);

@@ -36,11 +36,14 @@ static void pool_revision(struct examination *exam, const struct run_weights *ru
 {
     struct run_weights revision = runs[0];
     struct top_functions mean = {0};
+    double recordings = 0;
 
+    for (size_t i = 0; i < count; i++)
+        recordings += (double)runs[i].top.recordings;
     for (size_t i = 0; i < count; i++) {
         double factor = 1;
         if (convert(runs[i].unit, exam->series->entry, &factor))
-            top_functions_add(exam->scratch, &mean, &runs[i].top, factor / (double)count);
+            top_functions_add(exam->scratch, &mean, &runs[i].top, factor / recordings);
         revision.skips_detection &= runs[i].skips_detection;
         if (runs[i].run_number < revision.run_number)
             revision.run_number = runs[i].run_number;

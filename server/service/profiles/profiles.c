@@ -65,7 +65,11 @@ bool profiles_sum(struct db *db, const struct profile_query *query, int64_t mach
         .run_count = choice.profiles.count,
         .events = choice.events,
     };
-    for (size_t i = 1; sum->profile && i < choice.profiles.count; i++) {
+    if (!sum->profile)
+        return false;
+    sum->recording_count = sum->profile->recordings;
+    sum->profile->recordings = 1;
+    for (size_t i = 1; i < choice.profiles.count; i++) {
         struct arena *scratch = arena_child(arena);
         const struct profile *next =
             detail_read_profile(db, scratch, machine_id, &choice.profiles.items[i], err);
@@ -80,11 +84,12 @@ bool profiles_sum(struct db *db, const struct profile_query *query, int64_t mach
             return false;
         }
         profile_merge(sum->profile, next, scale);
+        sum->recording_count += next->recordings;
         arena_free(scratch);
         if (!arena_within_budget(arena, 0, err))
             return false;
     }
-    return sum->profile != NULL;
+    return true;
 }
 
 void profile_sum_drop_inlined(struct arena *arena, struct profile_sum *sum)

@@ -24,8 +24,8 @@ bool profiles_of_run(struct db *db, const struct catalog *catalog, const struct 
 /* The samples of a revision's runs pool, so their profiles add up. Incomplete profiles are left
  * out, unless there is no other: then the sum is the newest. */
 struct profile_sum {
-    struct profile *profile;
-    size_t run_count;
+    struct profile *profile; /* counts as one recording, so that nothing divides the sum */
+    size_t run_count, recording_count;
     struct strings events; /* all that the test has in those runs */
 };
 
@@ -57,8 +57,8 @@ bool profiles_read_sides(struct db *db, const struct profile_query *query,
 struct function_point {
     const struct run_place *first; /* of its runs */
     struct integers runs;          /* their numbers */
-    struct summary self;
-    double total, profile_total; /* means */
+    struct summary self; /* `n` and `mean` are of the recordings, the rest of the runs' means */
+    double total, profile_total; /* means of the recordings */
 };
 
 struct function_series {

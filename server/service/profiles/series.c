@@ -19,9 +19,10 @@ struct reading {
     struct weights named, plain; /* with and without inlined frames */
     const char *module;          /* NULL if the function is not there */
     struct debug_coverage coverage;
-    bool has_namesakes;  /* in other modules */
-    bool meets_inlining; /* it is inlined, or holds inlined code */
-    double self, total, profile_total;
+    bool has_namesakes;                /* in other modules */
+    bool meets_inlining;               /* it is inlined, or holds inlined code */
+    double self, total, profile_total; /* sums over the recordings */
+    size_t recordings;
 };
 
 struct readings {
@@ -136,6 +137,7 @@ static void take_flat(struct arena *arena, const struct profile *profile, const 
 
     reading->named = reading->plain = weigh(profile, name);
     reading->profile_total = profile->total;
+    reading->recordings = profile->recordings;
     reading->coverage = (struct debug_coverage){copy_names(arena, &coverage.described),
                                                 copy_names(arena, &coverage.others)};
     for (uint32_t i = 0; i < profile->functions.count && !reading->has_namesakes; i++) {
@@ -155,6 +157,7 @@ static void take_listed(struct arena *arena, const struct listed_function *liste
     reading->named = (struct weights){true, listed->self, listed->inclusive};
     reading->plain = (struct weights){true, listed->plain_self, listed->plain_inclusive};
     reading->profile_total = listed->profile_total;
+    reading->recordings = listed->recordings;
     reading->module = listed->module;
     reading->coverage = (struct debug_coverage){name_map_in(arena), name_map_in(arena)};
     if (listed->is_described)
@@ -309,17 +312,23 @@ static struct function_point point_of(struct arena *arena, const struct reading 
 {
     double *selves = ARENA_ARRAY(arena, double, count);
     struct function_point point = {0};
+    size_t recordings = 0;
+    double self = 0;
 
     for (size_t i = 0; i < count; i++) {
         ARRAY_APPEND(arena, &point.runs, readings[i].place->number);
-        selves[i] = readings[i].self;
+        selves[i] = readings[i].self / (double)readings[i].recordings;
+        recordings += readings[i].recordings;
+        self += readings[i].self;
         point.total += readings[i].total;
         point.profile_total += readings[i].profile_total;
     }
     point.first = readings[0].place;
     point.self = summarize(selves, count);
-    point.total /= (double)count;
-    point.profile_total /= (double)count;
+    point.self.n = recordings;
+    point.self.mean = self / (double)recordings;
+    point.total /= (double)recordings;
+    point.profile_total /= (double)recordings;
     return point;
 }
 

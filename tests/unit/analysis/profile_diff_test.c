@@ -74,6 +74,20 @@ static void several_runs_show_what_exceeds_the_usual_variation(void **state)
     assert_close(diff.base_total, 106);
 }
 
+static void a_sum_counts_for_each_of_its_recordings(void **state)
+{
+    struct profile *three = run_of(*state, "", 30, 0);
+
+    three->recordings = 3;
+    const struct profile_diff diff =
+        diff_of(*state, SIDE(three, run_of(*state, "", 14, 0)), SIDE(run_of(*state, "", 20, 0)));
+    assert_close(diff.functions[0].base, 11);
+    assert_close(diff.functions[0].deviation, sqrt(3 * 1 * 1 + 3 * 3));
+    assert_close(diff.nodes[0].base_total, 11);
+    assert_int_equal(diff_of(*state, SIDE(three), SIDE(three)).functions[0].variation,
+                     VARIATION_UNKNOWN);
+}
+
 static void the_tree_holds_both_sides_depth_first(void **state)
 {
     struct profile *base = run_of(*state, "", 1, 0);
@@ -149,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(growth_is_absolute_and_matched_by_name),
         ARENA_TEST(several_runs_show_what_exceeds_the_usual_variation),
+        ARENA_TEST(a_sum_counts_for_each_of_its_recordings),
         ARENA_TEST(the_tree_holds_both_sides_depth_first),
         ARENA_TEST(one_name_in_two_modules_counts_once_a_stack),
         ARENA_TEST(stated_totals_survive),

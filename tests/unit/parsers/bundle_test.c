@@ -13,9 +13,10 @@
     "\nmem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=" #kind "\nn1: " #bytes                       \
     " (heap allocation functions) malloc/new/new[], --alloc-fns, etc.\n n0: " #bytes               \
     " 0x1: load (app.c:3)\n"
-#define MASSIF(bytes)                                                                              \
-    SLICE("desc: (none)\ncmd: app\ntime_unit: i\n" SNAPSHOT(0, 8, detailed)                        \
+#define MASSIF_OF(command, bytes)                                                                  \
+    SLICE("desc: (none)\ncmd: " command "\ntime_unit: i\n" SNAPSHOT(0, 8, detailed)                \
               SNAPSHOT(1, bytes, peak))
+#define MASSIF(bytes) MASSIF_OF("app", bytes)
 
 #define LNT                                                                                        \
     SLICE("{\"format_version\": \"2\", \"machine\": {\"name\": \"m1\"}, "                          \
@@ -93,6 +94,21 @@ static void one_recording_gives_each_figure_once(void **state)
     assert_samples(report, "link", "cycles", "count", 10);
     assert_samples(report, "link", "peak-heap", "B", 64);
     warning_about(report, "link.log: left out 2 of its measurements");
+}
+
+static void the_heaps_of_a_parent_and_its_child_are_one_recording(void **state)
+{
+    const struct report *report = report_of_files(
+        *state, "t",
+        FILES({"massif.out.701", MASSIF(64)}, {"massif.out.702", MASSIF_OF("child 1", 16)},
+              {"massif.out.710", MASSIF(96)}, {"massif.out.711", MASSIF_OF("child 2", 24)},
+              {"seeded.massif", MASSIF_OF("app --seed 2", 100)}));
+
+    assert_close(profile_of(report, "t", "heap")->total, 300);
+    assert_int_equal(profile_of(report, "t", "heap")->recordings, 3);
+
+    const struct report *printed = parse_bytes(*state, slice_of(report_as_json(*state, report)));
+    assert_int_equal(profile_of(printed, "t", "heap")->recordings, 3);
 }
 
 static void profile_totals_become_measurements(void **state)
@@ -371,6 +387,7 @@ int main(void)
         ARENA_TEST(lnt_report_may_have_company_but_not_of_its_kind),
         ARENA_TEST(different_recordings_add_samples_in_order),
         ARENA_TEST(one_recording_gives_each_figure_once),
+        ARENA_TEST(the_heaps_of_a_parent_and_its_child_are_one_recording),
         ARENA_TEST(profile_totals_become_measurements),
         ARENA_TEST(preview_of_one_file_is_its_parsers_report),
         ARENA_TEST(every_packing_gives_the_same_report_and_digest),

@@ -224,6 +224,7 @@ static void processes_dumps_and_threads_are_one_run(void **state)
     assert_int_equal(report->measurements.count, 2);
     assert_samples(report, "callgrind", "instructions", "count", 4321);
     assert_close(profile_of(report, "callgrind", "Ir")->total, 4321);
+    assert_int_equal(profile_of(report, "callgrind", "Ir")->recordings, 1);
     warning_about(report, "as one run");
     assert_samples(report_of_files(*state, "app", files), "app", "Ir", "count", 4321);
 }
@@ -257,6 +258,7 @@ static void cachegrinds_processes_are_known_by_their_names(void **state)
     assert_close(profile_of(report, "forks/cachegrind", "Ir")->total, 10);
     assert_samples(report, "shell/cachegrind", "Ir", "count", 6);
     assert_samples(report, "repeats/cachegrind", "Ir", "count", 5, 6);
+    assert_int_equal(profile_of(report, "repeats/cachegrind", "Ir")->recordings, 2);
     assert_samples(report, "sort-2000", "Ir", "count", 8);
 }
 

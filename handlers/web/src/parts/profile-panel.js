@@ -60,7 +60,7 @@ export function ProfilePanel({ suite, query, history, title = "Flame graph", cho
       <${Download} label="Folded" name="profile.folded" route=${routeAs("folded")} />
       <${Download} label="pprof" name="profile.pb.gz" route=${routeAs("pprof")} />
       <${Download} label="speedscope" name="profile.speedscope.json" route=${routeAs("speedscope")} />`;
-    const note = `${event} · ${formatValue(total, unit)}${profile.runs > 1 ? ` in ${profile.runs} runs` : ""}`;
+    const note = `${event} · ${formatValue(total, unit)}${profile.recordings > 1 ? ` in ${profile.recordings} recordings` : ""}`;
     return html`
       ${profile.incomplete && html`<${Incomplete} />`}
       ${profile.partial_stacks && html`<${PartialStacks} />`}

@@ -143,11 +143,22 @@ static void set_total(const struct json_place *item, struct profile *profile, st
     profile->total = total;
 }
 
+static void set_recordings(const struct json_place *item, struct profile *profile)
+{
+    const struct json_place member = place_member(item, "recordings");
+
+    if (!member.value)
+        return;
+    profile->recordings = place_index(&member, (size_t)UINT32_MAX + 1);
+    if (profile->recordings == 0)
+        place_refuse(&member, "must be 1 or more");
+}
+
 void report_read_profile(const struct json_place *item)
 {
-    static const char *const keys[] = {"test",      "event", "unit",           "stacks",
-                                       "functions", "total", "partial_stacks", "incomplete",
-                                       "lines",     NULL};
+    static const char *const keys[] = {
+        "test",           "event",      "unit",  "stacks",     "functions", "total",
+        "partial_stacks", "incomplete", "lines", "recordings", NULL};
     struct report *report = item->reader->report;
     const size_t known = report->profiles.count;
 
@@ -165,6 +176,7 @@ void report_read_profile(const struct json_place *item)
         place_refuse(item, "needs \"stacks\" or \"functions\"");
     profile->stacks_are_partial = member_flag(item, "partial_stacks");
     profile->is_incomplete = member_flag(item, "incomplete");
+    set_recordings(item, profile);
     name_functions(&functions, profile);
     for (size_t i = 0; i < place_length(&stacks); i++) {
         const struct json_place stack = place_item(&stacks, i);

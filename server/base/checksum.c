@@ -2,13 +2,8 @@
 
 #include <stdalign.h>
 
-#define XXH_STATIC_LINKING_ONLY /* for the size of the state */
+#define XXH_INLINE_ALL /* shows the size of the state, and is quicker for a line of text */
 #include <xxhash.h>
-
-/* This makes the same calls use the widest vectors that the processor has. */
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
-#include <xxh_x86dispatch.h>
-#endif
 
 struct checksum {
     XXH3_state_t state;

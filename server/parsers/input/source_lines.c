@@ -84,34 +84,6 @@ void source_unread_line(struct source *source)
     source->repeat_line = true;
 }
 
-/* Passes over whole blocks in which no line is followed by an empty one, and counts their line
- * ends. The compiler turns each block into a few vector instructions, where a search for each line
- * would wait for the one before. */
-static size_t skip_full_lines(struct slice text, size_t *line_count)
-{
-    enum { BLOCK = 128 };
-    size_t at = 0;
-
-    for (; at + BLOCK < text.length; at += BLOCK) {
-        const char *block = text.data + at;
-        unsigned char ends = 0;
-        unsigned char breaks = 0;
-        for (size_t i = 0; i < BLOCK; i++) {
-            ends += block[i] == '\n';
-            breaks |= (block[i] == '\n') & ((block[i + 1] == '\n') | (block[i + 1] == '\r'));
-        }
-        if (breaks)
-            break;
-        *line_count += ends;
-    }
-    return at;
-}
-
-static bool starts_with_empty_line(struct slice text)
-{
-    return slice_starts_with(text, "\n") || slice_starts_with(text, "\r\n");
-}
-
 bool source_peek_paragraph(struct source *source, struct paragraph *paragraph)
 {
     const struct slice text = source->unread;
@@ -120,10 +92,8 @@ bool source_peek_paragraph(struct source *source, struct paragraph *paragraph)
     if (source->repeat_line || source->line_ending != '\n' ||
         source->offset - text.length < source->unbroken_to)
         return false;
-    size_t at = starts_with_empty_line(text) ? 0 : skip_full_lines(text, &line_count);
-    for (; at < text.length; at = find_end(text, at, '\n') + 1, line_count++) {
-        if ((at == 0 || text.data[at - 1] == '\n') &&
-            starts_with_empty_line(slice_skip(text, at))) {
+    for (size_t at = 0; at < text.length; at = find_end(text, at, '\n') + 1, line_count++) {
+        if (text.data[at] == '\n' || slice_starts_with(slice_skip(text, at), "\r\n")) {
             *paragraph = (struct paragraph){slice_take(text, at), line_count};
             return true;
         }

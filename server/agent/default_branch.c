@@ -101,6 +101,11 @@ const char *default_branch_upstream(struct arena *arena, const struct default_br
     return git_is_ancestor(arena, branch->tip, tip) ? NULL : tip;
 }
 
+bool default_branch_may_claim(const struct default_branch *branch)
+{
+    return branch->tip && !branch->job.is_request;
+}
+
 bool default_branch_is_built(const struct default_branch *branch)
 {
     const struct ci_job *job = &branch->job;

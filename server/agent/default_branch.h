@@ -32,6 +32,9 @@ bool default_branch_may_be(const struct default_branch *branch, const char *name
  * that with commits of its own; otherwise NULL. */
 const char *default_branch_upstream(struct arena *arena, const struct default_branch *branch);
 
+/* Whether there is a tip to tell the server of. The job of a pull request tells none. */
+bool default_branch_may_claim(const struct default_branch *branch);
+
 /* Whether this is a CI job of the default branch, and the tip is the commit that it builds. */
 bool default_branch_is_built(const struct default_branch *branch);
 

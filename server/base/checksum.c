@@ -2,7 +2,8 @@
 
 #include <stdalign.h>
 
-#define XXH_INLINE_ALL /* shows the size of the state, and is quicker for a line of text */
+#define XXH_INLINE_ALL        /* shows the size of the state, and is quicker for a line of text */
+#define XXH_NO_INLINE_HINTS 1 /* GCC cannot follow them at -Og */
 #include <xxhash.h>
 
 struct checksum {

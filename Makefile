@@ -55,7 +55,7 @@ EXTRA_LINTS :=
 include $(sort $(wildcard .make/*.mk))
 
 .PHONY: all deps run test test-programs run-tests sanitized-programs sanitize
-.PHONY: lint run-lints lint-c format clean
+.PHONY: lint run-lints lint-layout lint-c format clean
 
 all: $(PROGRAM)
 
@@ -138,7 +138,10 @@ lint:
 	@.make/deps.sh $(DEPENDENCY_GROUPS) test lint
 	@$(MAKE) run-lints
 
-run-lints: lint-c $(if $(FILES),,$(EXTRA_LINTS))
+# clang-tidy comes last, since it alone keeps all the cores busy to its end.
+run-lints: $(if $(FILES),,$(EXTRA_LINTS)) lint-layout lint-c
+
+lint-layout:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck $(SCRIPTS)
 	@.make/layers.sh

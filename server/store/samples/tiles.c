@@ -75,6 +75,9 @@ static bool visit_row(const struct rows *row, void *state, struct error *err)
 
 /* Most of a short row's cost is in sending each column, and a NULL costs nothing. */
 #define TILE_CONTENT "tests, nullif(ends, ''), nullif(failed, ''), nullif(texts, ''), samples"
+#define SELECT_OF_RUN                                                                              \
+    "SELECT run_id, metric, tile, " TILE_CONTENT                                                   \
+    " FROM tiles WHERE machine_id = $1 AND " TILES_OF_RUN("$2")
 
 /* Every statement looks up one key after another, by equality. Given "= ANY" and statistics from
  * when the table was small, the planner reads the machine's whole history instead. */
@@ -180,9 +183,7 @@ static bool tiles_scan(struct db *db, const struct sample_query *query, tile_vis
         return tiles_scan_key(db, key, bits, visit, state, err);
     }
     if (query->runs && query->runs->count == 1 && !query->metrics && !query->tests)
-        return sql_each(db,
-                        "SELECT run_id, metric, tile, " TILE_CONTENT
-                        " FROM tiles WHERE machine_id = $1 AND " TILES_OF_RUN("$2"),
+        return sql_each(db, SELECT_OF_RUN,
                         VALUES(SQL_INTEGER(query->machine_id), SQL_INTEGER(query->runs->items[0])),
                         visit_row, &scan, err);
 
@@ -273,9 +274,7 @@ bool samples_scan_run(struct db *db, int64_t machine_id, int64_t run_id, sample_
 {
     struct series_scan series = {.visit = visit, .state = state};
 
-    return sql_each(db,
-                    "SELECT * FROM (SELECT " TILE_COLUMNS " FROM tiles WHERE machine_id = $1"
-                    " AND " TILES_OF_RUN("$2") " OFFSET 0) t ORDER BY metric, tile",
+    return sql_each(db, "SELECT * FROM (" SELECT_OF_RUN " OFFSET 0) t ORDER BY metric, tile",
                     VALUES(SQL_INTEGER(machine_id), SQL_INTEGER(run_id)), visit_row,
                     &(struct scan){visit_tile, .state = &series}, err);
 }
